@@ -1,0 +1,5 @@
+import sys
+
+from doublesix.cli import main
+
+sys.exit(main())

@@ -1,0 +1,107 @@
+"""The two calls that a master's hidden tests make inside the student's process."""
+
+import io
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from doublesix.checking import evidence, figures, suites
+from doublesix.checking.judging import Bench
+from doublesix.checking.student import Student
+from doublesix.checking.verdicts import Mistake
+
+
+@dataclass
+class Session:
+    """What lasts from one hidden test to the next.
+
+    Our runner sets `send` and `checks` before any cell runs; the report then leaves the process to be judged.
+    """
+
+    send: Callable[[str], None] | None = None
+    checks: Path | None = None
+    bench: Bench | None = None
+    memo: dict[str, Any] = field(default_factory=dict)
+
+
+session = Session()
+
+
+class CheckFailed(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback through the grader's code."""
+        return [str(self)]
+
+
+def watch() -> None:
+    """Start recording figures, and note the time and folder for probes that ask which files this run wrote."""
+    figures.record()
+    if "started" not in session.memo:
+        session.memo.update(started=time.time(), folder=Path.cwd())
+        if session.send is None:
+            # Strictly above the notebook's folder, where a student's own files cannot lie.
+            above = [folder for folder in Path.cwd().parents if (folder / "nbgrader_config.py").is_file()]
+            session.checks = above[0] / "checks" if above else None
+
+
+def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None:
+    """Run the check called "<suite>.<function>" for a test cell that is worth `points`."""
+    from IPython.core.getipython import get_ipython
+
+    watch()
+    shell = get_ipython()
+    report = _probe(name, rules, shell)
+    if session.send:
+        session.send(report)
+        return
+    session.bench = session.bench or Bench(session.checks)
+    ruling = session.bench.rule(name, points, rules, report)
+    shell.display_pub.publish(**ruling.display())
+    if ruling.score is None:
+        # nbgrader cannot be told "no mark". A result above the cell's points makes it report the submission as
+        # failed to the instructor, where an exception would be recorded as the student's zero.
+        print(ruling.fault)
+        shell.displayhook(_Points(float("inf")))
+    elif ruling.score == 0 < points:
+        raise CheckFailed(f"0 of {points:g} points")
+    elif ruling.score < points:
+        shell.displayhook(_Points(ruling.score))
+
+
+def _probe(name: str, rules: dict[str, Any] | None, shell: Any) -> str:
+    """nbgrader fails a test cell for any text on stderr, so the student's prints and warnings go nowhere."""
+    publish, shell.display_pub.publish = shell.display_pub.publish, lambda *_, **__: None
+    try:
+        with redirect_stdout(_Discard()), redirect_stderr(_Discard()), warnings.catch_warnings(), figures.unrecorded():
+            warnings.simplefilter("ignore")
+            suite, function = suites.locate(name, session.checks)
+            student = Student(shell.user_ns, suite.rules(rules), shell.history_manager.input_hist_parsed, session.memo)
+            return evidence.encode({"evidence": getattr(suite.module("probes"), function)(student)})
+    except Mistake as mistake:
+        return evidence.encode({"mistake": [mistake.message, mistake.name]})
+    except Exception:
+        return evidence.encode({"fault": traceback.format_exc()})
+    finally:
+        shell.display_pub.publish = publish
+
+
+class _Discard(io.TextIOBase):
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+@dataclass(repr=False)
+class _Points:
+    """Shown as a bare number, whatever `%precision` the student set."""
+
+    value: float
+
+    def __repr__(self) -> str:
+        return repr(self.value)

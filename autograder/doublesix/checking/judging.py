@@ -1,0 +1,60 @@
+"""From a probe's report to a score, and from a score to the cell outputs that nbgrader reads."""
+
+import math
+import traceback
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from doublesix.checking import evidence, suites
+from doublesix.checking.verdicts import Case, Mistake, Verdict
+
+FAULT = "The grader failed on this part. That is not your doing: it has no mark yet, and your instructor is told."
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A verdict in points. `score` is None when the check itself failed, and `fault` then holds the traceback."""
+
+    score: float | None
+    message: str
+    mistakes: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    fault: str = ""
+
+    def display(self) -> dict[str, Any]:
+        """A display_data output. Its metadata lets feedback and reports read a notebook that either grader ran."""
+        facts = {key: value for key, value in asdict(self).items() if key != "fault"}
+        return {"data": {"text/plain": self.message}, "metadata": {"doublesix": facts}}
+
+
+@dataclass
+class Bench:
+    """Judges one notebook's checks in order, remembering their evidence for the later ones."""
+
+    checks: Path | None
+    earlier: dict[str, Any] = field(default_factory=dict)
+
+    def rule(self, check: str, points: float, rules: dict[str, Any] | None, report: str) -> Ruling:
+        try:
+            found = evidence.decode(report)
+            if "fault" in found:
+                return Ruling(None, FAULT, fault=str(found["fault"]))
+            verdict = self._verdict(check, rules, found)
+            # Rounded down, so that a mistake never rounds up to full marks.
+            score = math.floor(verdict.share * points * 100 + 1e-6) / 100 if verdict.share < 1 - 1e-9 else points
+            return Ruling(float(score), verdict.message, tuple(verdict.mistakes), tuple(verdict.flags))
+        except Exception:
+            return Ruling(None, FAULT, fault=traceback.format_exc())
+
+    def _verdict(self, check: str, rules: dict[str, Any] | None, found: dict[str, Any]) -> Verdict:
+        suite, name = suites.locate(check, self.checks)
+        self.earlier.pop(name, None)
+        if "mistake" in found:
+            return Mistake(*map(str, found["mistake"])).verdict()
+        case = Case(found["evidence"], suite.rules(rules), dict(self.earlier))
+        self.earlier[name] = case.evidence
+        try:
+            return getattr(suite.module("judges"), name)(case)
+        except Mistake as mistake:
+            return mistake.verdict()

@@ -1,0 +1,14 @@
+"""What a suite's `text.py` may put into a master's generated regions, besides plain strings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Becomes a PNG attached to the markdown cell. `draw` is called only when the rules have changed."""
+
+    alt: str
+    draw: Callable[[], Figure]

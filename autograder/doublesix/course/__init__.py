@@ -1,0 +1,1 @@
+"""A course folder and what is done to it: release, grading, the gradebook."""

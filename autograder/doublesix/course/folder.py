@@ -1,0 +1,135 @@
+"""A course folder: its configuration, its paths and its gradebook."""
+
+import dataclasses
+import logging
+import os
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+
+from doublesix.errors import Refusal
+from doublesix.running.jobs import Limits
+
+log = logging.getLogger("doublesix")
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        root = root.resolve()
+        if not is_course(root):
+            raise Refusal(
+                f"{root} is not a course, as it has no nbgrader_config.py or source/: "
+                "change to your course's folder, or make one with `doublesix init DIR`."
+            )
+        self.config = _read_config(root)
+        self.root = root / self.config.CourseDirectory.get("root", ".")
+        self.config.CourseDirectory.root = str(self.root)
+        self.dirs = CourseDirectory(config=self.config)
+        self.checks = self.root / "checks"
+        self.state = self.root / ".doublesix"
+        """Our own records, beside nbgrader's."""
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """An assignment's folder at a step: "source", "release", "submitted", "autograded" or "feedback"."""
+        return Path(self.dirs.format_path(getattr(self.dirs, f"{step}_directory"), student, assignment))
+
+    def assignments(self, wanted: Sequence[str] = ()) -> list[str]:
+        """The wanted assignments, or all that have a master. An unknown name is refused."""
+        known = sorted(self._matches("source", "*", ".", "*.ipynb"))
+        for name in wanted:
+            if name not in known:
+                raise Refusal(f"This course has no assignment {name!r}; choose from: {', '.join(known) or '(none)'}.")
+        return list(dict.fromkeys(wanted)) or known
+
+    def students(self, assignment: str, step: str = "submitted") -> list[str]:
+        """Those who have a folder for the assignment at this step."""
+        return sorted(self._matches(step, assignment, "*", ""))
+
+    def _matches(self, step: str, assignment: str, student: str, holding: str) -> set[str]:
+        """The folder names that fill the one `*` in a step's path."""
+        parts = self.path(step, assignment, student).parts
+        star = parts.index("*")
+        parent = Path(*parts[:star])
+        folders = {child.name: child.joinpath(*parts[star + 1 :]) for child in parent.glob("[!.]*")}
+        return {name for name, path in folders.items() if path.is_dir() and (not holding or any(path.glob(holding)))}
+
+    def show(self, path: Path) -> str:
+        """A path as the instructor would type it in the course's root."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    @property
+    def limits(self) -> Limits:
+        settings, defaults = dict(self.config.DoubleSix), dataclasses.asdict(Limits())
+        for key, value in settings.items():
+            if key not in defaults:
+                raise Refusal(f"nbgrader_config.py: c.DoubleSix.{key} is unknown; use one of: {', '.join(defaults)}.")
+            if not _is_like(value, defaults[key]):
+                raise Refusal(f"nbgrader_config.py: c.DoubleSix.{key} cannot be {value!r}; try {defaults[key]!r}.")
+        return Limits(**settings)
+
+    def gradebook(self) -> Gradebook:
+        """Use it in a `with` block."""
+        # nbgrader runs `alembic` from PATH to create a gradebook, and our environment may not be activated.
+        scripts = sysconfig.get_path("scripts")
+        if not os.environ.get("PATH", "").startswith(scripts + os.pathsep):
+            os.environ["PATH"] = scripts + os.pathsep + os.environ.get("PATH", os.defpath)
+        return Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
+
+    def is_released(self, assignment: str) -> bool:
+        with self.gradebook() as book:
+            try:
+                return bool(book.find_assignment(assignment).notebooks)
+            except MissingEntry:
+                return False
+
+    def require_released(self, assignment: str) -> None:
+        self.assignments([assignment])
+        if not self.is_released(assignment):
+            raise Refusal(f"{assignment} is not in the gradebook yet: run `doublesix release {assignment}` first.")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Let one doublesix command at a time change the course. The system frees the lock if its holder is killed."""
+        self.state.mkdir(exist_ok=True)
+        lock = FileLock(self.state / "lock", is_singleton=True)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            log.warning("Another doublesix command is working on this course; waiting for it to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def is_course(folder: Path) -> bool:
+    return (folder / "nbgrader_config.py").is_file() or any(folder.glob("source/*/*.ipynb"))
+
+
+def _is_like(value: object, default: object) -> bool:
+    if isinstance(default, bool):
+        return isinstance(value, bool)
+    if isinstance(default, int | float):
+        return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
+    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+
+
+def _read_config(root: Path) -> Config:
+    """The files that nbgrader reads, with the course's own last."""
+    config = Config()
+    for folder in [*reversed(jupyter_config_path()), str(root)]:
+        if (path := Path(folder, "nbgrader_config.py")).is_file():
+            try:
+                config.merge(PyFileConfigLoader(str(path)).load_config())
+            except Exception as error:
+                raise Refusal(f"{path} cannot be read ({type(error).__name__}: {error}); correct it.") from error
+    return config

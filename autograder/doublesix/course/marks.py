@@ -1,0 +1,51 @@
+"""A whole class's marks, read from the gradebook in one query."""
+
+from dataclasses import dataclass, field
+
+from nbgrader.api import Assignment, BaseCell, Grade, Notebook, SubmittedAssignment, SubmittedNotebook
+
+from doublesix.course.folder import Course
+
+
+@dataclass
+class Marks:
+    """One submission as the gradebook has it, with the markers' changes. Keys are (notebook, cell id)."""
+
+    scores: dict[tuple[str, str], float] = field(default_factory=dict)
+    unmarked: list[tuple[str, str]] = field(default_factory=list)
+    """Cells with neither an automatic nor a manual score: written answers, and checks that had an error."""
+    penalties: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def late_penalty(self) -> float:
+        return sum(self.penalties.values())
+
+    @property
+    def total(self) -> float:
+        return max(0.0, sum(self.scores.values()) - self.late_penalty)
+
+
+def read_marks(course: Course, assignment: str) -> dict[str, Marks]:
+    """By student. `needs_manual_grade` is no guide to what is unmarked: nbgrader sets it again on a regrade."""
+    marks: dict[str, Marks] = {}
+    with course.gradebook() as book:
+        rows = (
+            book.db.query(
+                SubmittedAssignment.student_id, Notebook.name, BaseCell.name, SubmittedNotebook.late_submission_penalty,
+                Grade.score, Grade.auto_score, Grade.manual_score,
+            )
+            .select_from(Grade)
+            .join(BaseCell, Grade.cell_id == BaseCell.id)
+            .join(SubmittedNotebook, Grade.notebook_id == SubmittedNotebook.id)
+            .join(Notebook, SubmittedNotebook.notebook_id == Notebook.id)
+            .join(SubmittedAssignment, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
+            .join(Assignment, SubmittedAssignment.assignment_id == Assignment.id)
+            .filter(Assignment.name == assignment)
+        )  # fmt: skip
+        for student, notebook, cell, penalty, score, auto, manual in rows:
+            entry = marks.setdefault(student, Marks())
+            entry.scores[notebook, cell] = score
+            entry.penalties[notebook] = penalty or 0.0
+            if auto is None and manual is None:
+                entry.unmarked.append((notebook, cell))
+    return marks

@@ -1,0 +1,73 @@
+"""What grading found for one submission, and the record of it that is kept in the course."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from doublesix.course.folder import Course
+from doublesix.errors import Refusal
+from doublesix.files import write_atomically
+
+FORMAT = 1
+
+
+@dataclass
+class CheckResult:
+    id: str
+    part: str
+    status: str
+    """passed, partial, failed, manual, or error (the grader's fault)."""
+    score: float
+    max_score: float
+    message: str
+    notebook: str
+    mistakes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    fault: str = ""
+
+
+@dataclass
+class Result:
+    student: str
+    assignment: str
+    max_score: float
+    checks: list[CheckResult] = field(default_factory=list)
+    problem: str | None = None
+    repairs: list[str] = field(default_factory=list)
+    late_penalty: float = 0.0
+    fingerprint: str = ""
+    """Of everything that the marks depend on. Empty when the submission must be run again."""
+    stamp: str = ""
+    """Of the autograded notebooks, to notice that `nbgrader autograde` has replaced them."""
+
+    @property
+    def score(self) -> float:
+        return round(max(0.0, sum(check.score for check in self.checks) - self.late_penalty), 6)
+
+    @property
+    def needs_instructor(self) -> bool:
+        return bool(self.problem) or any(check.status == "error" for check in self.checks)
+
+    def to_json(self) -> dict[str, Any]:
+        public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "stamp")}
+        return {"student": self.student, "assignment": self.assignment, "score": self.score} | public
+
+
+def _record(course: Course, assignment: str, student: str) -> Path:
+    return course.state / "results" / assignment / f"{student}.json"
+
+
+def save(course: Course, result: Result) -> None:
+    write_atomically(_record(course, result.assignment, result.student), json.dumps(asdict(result) | {"format": FORMAT}))
+
+
+def load(course: Course, assignment: str, student: str) -> Result | None:
+    """The last record of grading, or None. A damaged one counts as none: grading again rebuilds it."""
+    try:
+        data = json.loads(_record(course, assignment, student).read_bytes())
+        if data.pop("format") > FORMAT:
+            raise Refusal("This course was graded by a newer doublesix; upgrade this one.")
+        return Result(**data | {"checks": [CheckResult(**check) for check in data["checks"]]})
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None

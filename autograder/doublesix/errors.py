@@ -1,0 +1,9 @@
+"""The errors that reach an instructor as a sentence rather than a traceback."""
+
+
+class Refusal(Exception):
+    """A command cannot do its job. The message names the cause and the next step."""
+
+
+class Problem(Refusal):
+    """One submission cannot be graded without a person. The rest of the class still is."""

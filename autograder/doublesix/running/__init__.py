@@ -1,0 +1,1 @@
+"""Running notebooks: a warm process, limits and a sandbox."""

@@ -1,0 +1,14 @@
+"""Settings for both `nbgrader` and `doublesix`; see docs/instructors.md in the doublesix repository."""
+
+c = get_config()
+
+c.CourseDirectory.course_id = "probability"
+
+# Running the de Méré master leaves its data beside it, and files there would be handed to students.
+c.CourseDirectory.ignore = [
+    ".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "rolls.csv", "rounds.csv", "report.txt",
+]
+
+# For `nbgrader autograde`: give slow simulations time, and put deleted test cells back.
+c.Execute.timeout = 180
+c.OverwriteCells.add_missing_cells = True

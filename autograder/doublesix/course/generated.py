@@ -1,1 +1,103 @@
-"""Rewriting the parts of a master that follow from the rules, and nothing else."""
+"""Rewriting the parts of a notebook that are marked as generated, and nothing else."""
+
+import base64
+import copy
+import dataclasses
+import hashlib
+import io
+import json
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+
+from doublesix.checking.suites import Suite
+from doublesix.course.lines import check_line, points
+from doublesix.errors import Refusal
+
+_MARKDOWN = re.compile(
+    r"(?P<open><!-- generated: *(?P<name>[\w.-]+) *-->)(?P<body>.*?)(?P<close><!-- /generated -->)", re.S
+)
+_CODE = re.compile(
+    r"^(?P<open>(?P<indent>[ \t]*)# BEGIN GENERATED: *(?P<name>[\w.-]+)[ \t]*\n)(?P<body>.*?)(?P<close>^[ \t]*# END GENERATED[ \t]*\n?)",
+    re.S | re.M,
+)
+_OPENING = re.compile(r"<!-- generated:|# BEGIN GENERATED")
+_ARGUMENTS = re.compile(r"\.check\(.*\)(?=\s*# generated arguments\s*$)", re.M)
+_PICTURE = "generated-"
+
+
+def values(rules: Any) -> dict[str, Any]:
+    """Rules as they are written into a check's line."""
+    return json.loads(json.dumps(dataclasses.asdict(rules))) if rules else {}
+
+
+def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any]) -> NotebookNode:
+    """A copy in which the generated regions, and the arguments of the checks, follow each suite's rules."""
+    notebook = copy.deepcopy(notebook)
+    fields = {
+        k: v for suite in rules if suite.has("text") for k, v in suite.module("text").fields(rules[suite]).items()
+    }
+    by_name = {suite.folder.name: values(rules[suite]) for suite in rules}
+    version = hashlib.sha256(repr(by_name).encode()).hexdigest()[:8]
+    for cell in notebook.cells:
+        if line := check_line(cell):
+            arguments = f'.check("{line.name}", points={points(cell):g}, rules={by_name[line.suite]!r})'
+            cell.source = _ARGUMENTS.sub(arguments.replace("\\", r"\\"), cell.source)
+        pattern = _CODE if cell.cell_type == "code" else _MARKDOWN
+        cell.source, filled = pattern.subn(partial(_fill, cell, fields, version), cell.source)
+        if filled != len(_OPENING.findall(cell.source)):
+            raise Refusal(
+                f"A generated region in the cell that starts {cell.source[:40]!r} has no end mark; put it back."
+            )
+        for name in [name for name in cell.get("attachments", {}) if name.startswith(_PICTURE)]:
+            if name not in cell.source:
+                del cell.attachments[name]
+    return notebook
+
+
+def _fill(cell: NotebookNode, fields: Mapping[str, Any], version: str, region: re.Match[str]) -> str:
+    name = region["name"]
+    if name not in fields:
+        raise Refusal(f"Nothing generates the region {name!r}; use one of: {', '.join(fields) or '(none)'}.")
+    text = fields[name]
+    if not isinstance(text, str):
+        file = f"{_PICTURE}{name}-{version}.png"
+        if file not in cell.setdefault("attachments", {}):
+            png = io.BytesIO()
+            text.draw().savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
+            cell.attachments[file] = from_dict({"image/png": base64.b64encode(png.getvalue()).decode()})
+        text = f"![{text.alt}](attachment:{file})"
+    if cell.cell_type == "code":
+        text = "".join(f"{region['indent']}{line}".rstrip() + "\n" for line in text.splitlines())
+    else:
+        # Line breaks inside the marks are layout, and keep a table or a picture apart from the comment.
+        body = region["body"]
+        before, after = body[: len(body) - len(body.lstrip("\n"))], body[len(body.rstrip("\n")) :]
+        text = before + text.strip("\n") + after if body.strip() else text
+    return region["open"] + text + region["close"]
+
+
+def without_marks(notebook: NotebookNode) -> NotebookNode:
+    notebook = copy.deepcopy(notebook)
+    for cell in notebook.cells:
+        text, found = (_CODE if cell.cell_type == "code" else _MARKDOWN).subn(r"\g<body>", cell.source)
+        cell.source = text.rstrip("\n") if found else text
+    return notebook
+
+
+if __name__ == "__main__":
+    import sys
+    from pathlib import Path
+
+    import nbformat
+
+    from doublesix.checking.suites import find
+
+    suite = find(sys.argv[1], None)
+    assert suite
+    for path in Path(f"source/{sys.argv[1]}/{sys.argv[1]}.ipynb"), Path(f"extras/{sys.argv[1]}.ipynb"):
+        if path.exists():
+            nbformat.write(refresh(nbformat.read(path, 4), {suite: suite.rules({})}), path)

@@ -27,6 +27,10 @@ class CheckResult:
     fault: str = ""
 
 
+def status(score: float, max_score: float) -> str:
+    return "passed" if score >= max_score else "partial" if score > 0 else "failed"
+
+
 @dataclass
 class Result:
     student: str
@@ -51,7 +55,8 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "stamp")}
-        return {"student": self.student, "assignment": self.assignment, "score": self.score} | public
+        score = None if self.problem else self.score
+        return {"student": self.student, "assignment": self.assignment, "score": score} | public
 
 
 def _record(course: Course, assignment: str, student: str) -> Path:
@@ -59,7 +64,9 @@ def _record(course: Course, assignment: str, student: str) -> Path:
 
 
 def save(course: Course, result: Result) -> None:
-    write_atomically(_record(course, result.assignment, result.student), json.dumps(asdict(result) | {"format": FORMAT}))
+    write_atomically(
+        _record(course, result.assignment, result.student), json.dumps(asdict(result) | {"format": FORMAT})
+    )
 
 
 def load(course: Course, assignment: str, student: str) -> Result | None:

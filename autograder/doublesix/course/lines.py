@@ -1,0 +1,61 @@
+"""The hidden line that names a check, read from a test cell without running it."""
+
+import ast
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_grade, is_solution
+
+from doublesix.errors import Refusal
+
+
+@dataclass(frozen=True)
+class CheckLine:
+    name: str
+    points: float
+    rules: dict[str, Any] | None = None
+
+    @property
+    def suite(self) -> str:
+        return self.name.partition(".")[0]
+
+
+def cell_id(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
+def points(cell: NotebookNode) -> float:
+    facts = cell.metadata.get("nbgrader", {})
+    return float(facts.get("points", 0)) if facts.get("grade") or facts.get("task") else 0.0
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and is_grade(cell) and not is_solution(cell)
+
+
+def check_line(cell: NotebookNode) -> CheckLine | None:
+    if not is_test(cell) or "doublesix" not in cell.source:
+        return None
+    try:
+        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))
+        found = [
+            CheckLine(
+                *map(ast.literal_eval, call.args), **{str(k.arg): ast.literal_eval(k.value) for k in call.keywords}
+            )
+            for call in ast.walk(tree)
+            if isinstance(call, ast.Call) and re.fullmatch(r"(.*doublesix.*\.)?check", ast.unparse(call.func))
+        ]
+        if len(found) > 1:
+            raise ValueError("it has more than one")
+    except (SyntaxError, ValueError, TypeError) as error:
+        raise Refusal(
+            f"The check in test cell {cell_id(cell)!r} cannot be read ({error}). "
+            'Write one to a cell, with plain values: __import__("doublesix").check("suite.name", points=5)'
+        ) from None
+    return found[0] if found else None
+
+
+def check_lines(notebook: NotebookNode) -> list[CheckLine]:
+    return [line for cell in notebook.cells if (line := check_line(cell))]

@@ -1,0 +1,125 @@
+"""One submission from its files to its marks: repair, run, judge. No gradebook is involved."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbformat import NotebookNode, from_dict
+from nbgrader.utils import is_locked
+
+from doublesix.checking.judging import Bench, Ruling
+from doublesix.course.lines import cell_id, check_line, is_test, points
+from doublesix.course.results import CheckResult, Result
+from doublesix.course.scoring import read_checks
+from doublesix.course.templates import Template
+from doublesix.errors import Problem
+from doublesix.repair import repair
+from doublesix.running.jobs import Job, Outcome, RunnerFault
+from doublesix.running.runner import Runner
+
+
+@dataclass(frozen=True)
+class Paper:
+    """An assignment as it is graded."""
+
+    name: str
+    templates: Mapping[str, Template]
+    data: Mapping[str, Path] = field(default_factory=dict)
+    """The instructor's files by relative path. They replace a student's of the same name."""
+    checks: Path | None = None
+    """The course's own checks/ folder."""
+
+    @property
+    def max_score(self) -> float:
+        return sum(points(cell) for template in self.templates.values() for cell in template.graded.cells)
+
+
+@dataclass
+class Marked:
+    result: Result
+    notebooks: dict[str, NotebookNode] = field(default_factory=dict)
+    """Executed and judged, as `nbgrader autograde` would leave them."""
+
+
+def mark(
+    runner: Runner, paper: Paper, student: str, files: Sequence[Path], scratch: Path, others: Sequence[Paper] = ()
+) -> Marked:
+    """Grade a submission's files in the empty folder `scratch`. What cannot be graded comes back as a `problem`."""
+    marked = Marked(Result(student, paper.name, paper.max_score))
+    result = marked.result
+    try:
+        repaired = repair(
+            files, paper.templates, {other.name: other.templates for other in others if other is not paper}
+        )
+        result.repairs = list(repaired.notes)
+        for home in dict.fromkeys(source.parent for source in repaired.sources.values()):
+            own = [path for path in files if path.is_relative_to(home) and path.suffix.lower() != ".ipynb"]
+            copy_files({str(path.relative_to(home)): path for path in own}, scratch)
+        copy_files(paper.data, scratch)
+        for name, template in paper.templates.items():
+            if name in repaired.notebooks:
+                marked.notebooks[name], checks = run(runner, paper, name, repaired.notebooks[name], scratch)
+                result.checks += checks
+            else:
+                result.checks += [_absent(name, cell) for cell in template.graded.cells if points(cell)]
+    except Problem as problem:
+        return Marked(Result(student, paper.name, paper.max_score, problem=str(problem)))
+    except RunnerFault as fault:
+        cause = f"The grader could not run it ({str(fault).rstrip('.')}). It has no new mark; grade it again."
+        return Marked(Result(student, paper.name, paper.max_score, problem=cause))
+    return marked
+
+
+def run(
+    runner: Runner, paper: Paper, name: str, notebook: NotebookNode, scratch: Path
+) -> tuple[NotebookNode, list[CheckResult]]:
+    """Execute a whole, well-formed notebook and judge it. The same code always gets the same seed."""
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code" and not is_locked(cell)]
+    seed = int.from_bytes(hashlib.sha256(ascii(code).encode()).digest()[:4])
+    outcome = runner.run(Job(notebook, scratch, seed))
+    faults = {} if outcome.judged_in_kernel else _judge(outcome, Bench(paper.checks))
+    checks = read_checks(name, outcome.notebook, paper.checks)
+    for check in checks:
+        check.fault = faults.get(check.id, "")
+    return outcome.notebook, checks
+
+
+def _judge(outcome: Outcome, bench: Bench) -> dict[str, str]:
+    """Give each check's cell the outputs that `doublesix.check` gives it under nbgrader, and return the faults."""
+    faults = {}
+    for index, cell in enumerate(outcome.notebook.cells):
+        if (line := check_line(cell)) is None:
+            continue
+        errors = [output for output in cell.outputs if output.output_type == "error"]
+        if index in outcome.stopped:
+            ruling = Ruling(0.0, outcome.stopped[index], ("have code that had to be stopped",))
+        elif errors:
+            cell.outputs = errors
+            continue
+        elif index in outcome.reports:
+            ruling = bench.rule(line.name, points(cell), line.rules, outcome.reports[index])
+        else:
+            ruling = Ruling(0.0, "Your notebook kept this test from running.", ("keep a test from running",))
+        faults[cell_id(cell)] = ruling.fault
+        outputs = [{"output_type": "display_data", **ruling.display()}]
+        if not ruling.score and points(cell):
+            words = f"0 of {points(cell):g} points" if ruling.score == 0 else "Not marked yet"
+            outputs.append({"output_type": "error", "ename": "CheckFailed", "evalue": words, "traceback": [words]})
+        elif ruling.score and ruling.score < points(cell):
+            result = {"data": {"text/plain": repr(ruling.score)}, "execution_count": cell.execution_count}
+            outputs.append({"output_type": "execute_result", "metadata": {}, **result})
+        cell.outputs = [from_dict(output) for output in outputs]
+    return faults
+
+
+def _absent(notebook: str, cell: NotebookNode) -> CheckResult:
+    key, status = cell_id(cell), "failed" if is_test(cell) else "manual"
+    return CheckResult(key, key, status, 0.0, points(cell), f"{notebook}.ipynb was not handed in.", notebook)
+
+
+def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)

@@ -1,0 +1,87 @@
+"""Reading the checks' results off an executed notebook, whichever grader ran it."""
+
+import re
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader.utils import determine_grade, is_grade, is_solution, is_task
+
+from doublesix.checking import suites
+from doublesix.checking.student import UNANSWERED
+from doublesix.course.lines import cell_id, check_line, is_test, points
+from doublesix.course.results import CheckResult, status
+
+ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+NO_RESPONSE = "No response."
+
+
+def read_checks(name: str, notebook: NotebookNode, checks: Path | None) -> list[CheckResult]:
+    found, part = [], ""
+    answers = {cell_id(cell): cell for cell in notebook.cells if is_solution(cell) and cell.cell_type == "code"}
+    for cell in notebook.cells:
+        key, worth = cell_id(cell), points(cell)
+        part = key if key in answers else part
+        if is_test(cell):
+            if worth:  # a cell worth nothing only sets things up
+                about = _about(cell, checks) or part or key
+                found.append(_automatic(CheckResult(key, about, "", 0.0, worth, "", name), cell, answers.get(about)))
+        elif is_grade(cell) or is_task(cell):
+            blank = is_grade(cell) and determine_grade(cell)[0] == 0
+            found.append(CheckResult(key, key, "manual", 0.0, worth, NO_RESPONSE if blank else "Marked by hand.", name))
+    return found
+
+
+def _about(cell: NotebookNode, checks: Path | None) -> str | None:
+    try:
+        line = check_line(cell)
+        suite, name = suites.locate(line.name if line else "", checks)
+        return getattr(suite.module("judges"), name).part
+    except Exception:  # a broken suite is reported where it is judged
+        return None
+
+
+def ruling_of(cell: NotebookNode) -> dict | None:
+    rulings = [output.get("metadata", {}).get("doublesix") for output in cell.outputs] if check_line(cell) else []
+    return next((ruling for ruling in reversed(rulings) if ruling), None)
+
+
+def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | None) -> CheckResult:
+    ruling = ruling_of(cell)
+    if ruling and ruling["score"] is None:
+        check.status, check.message = "error", ruling["message"]
+        return check
+    try:
+        check.score = float(determine_grade(cell)[0])
+    except ValueError:
+        check.status, check.message = "error", "This test gave more than its cell's points, so it has no mark yet."
+        return check
+    check.status = status(check.score, check.max_score)
+    if ruling:
+        check.message, check.mistakes, check.flags = ruling["message"], [*ruling["mistakes"]], [*ruling["flags"]]
+    elif error := _error(cell):
+        check.message = "A test failed." if error.ename == "AssertionError" and not error.evalue else _say(error)
+    else:
+        words = {"passed": "Correct.", "partial": "Some of the tests pass."}
+        check.message = words.get(check.status, "The tests gave no points, or wrote a warning to standard error.")
+    if check.status != "passed" and answer and (error := _error(answer)):
+        if error.ename != "NotImplementedError":
+            check.message = f"Your cell stopped with {_say(error)}{_own_line(error)}\n{check.message}"
+        elif not check.score:
+            check.message = "Not answered yet: this cell stops at a `raise NotImplementedError()`."
+            check.mistakes = [UNANSWERED]
+    return check
+
+
+def _error(cell: NotebookNode) -> NotebookNode | None:
+    return next((output for output in cell.outputs if output.output_type == "error"), None)
+
+
+def _say(error: NotebookNode) -> str:
+    return f"{error.ename}: {error.evalue[:500]}".removesuffix(": ")
+
+
+def _own_line(error: NotebookNode) -> str:
+    """The innermost line of IPython's traceback that lies in a cell and not in a library."""
+    frames = [frame for frame in (ANSI.sub("", text) for text in error.traceback) if re.match(r"\s*Cell In", frame)]
+    line = re.search(r"(?m)^-+> *(\d+) (.*)", frames[-1]) if frames else None
+    return f"\nat line {line[1]}:\n    {line[2].strip()}" if line else ""

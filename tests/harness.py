@@ -1,0 +1,71 @@
+"""Made-up submissions, and grading them without a course."""
+
+import atexit
+import copy
+import functools
+import json
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+from doublesix.checking import suites
+from doublesix.course import generated, templates
+from doublesix.course.lines import cell_id
+from doublesix.course.marking import Paper, mark
+from doublesix.running.jobs import Limits
+from doublesix.running.runner import Runner
+
+ROOT = Path(__file__).parent.parent
+ASSIGNMENTS = ["miniopoly", "monopoly", "demere"]
+
+
+@functools.cache
+def runner(limits=None):
+    started = Runner(limits or Limits())
+    atexit.register(started.close)
+    return started
+
+
+@functools.cache
+def _paper(assignment, rules):
+    source = ROOT / "source" / assignment
+    suite = suites.find(assignment, None)
+    master = generated.refresh(templates.read_masters(source)[assignment], {suite: suite.rules(json.loads(rules))})
+    return Paper(assignment, {assignment: templates.build(assignment, master, source, ROOT)})
+
+
+def paper(assignment, rules=None):
+    return _paper(assignment, json.dumps(rules))
+
+
+def notebook(assignment, answers=None, rules=None, blank=False):
+    """The released notebook with `answers`, {cell id: source}, and the master's solutions (or the stubs) elsewhere."""
+    template = paper(assignment, rules).templates[assignment]
+    filled, answers = copy.deepcopy(template.released), answers or {}
+    assert answers.keys() <= set(map(cell_id, filled.cells))
+    for cell, solved in zip(filled.cells, template.solved.cells, strict=True):
+        if not blank and cell.metadata.get("nbgrader", {}).get("solution"):
+            cell.source = templates.without_solution_marks(solved.source)
+        cell.source = answers.get(cell_id(cell), cell.source)
+    return filled
+
+
+def grade(assignment, answers=None, rules=None, blank=False, limits=None):
+    with tempfile.TemporaryDirectory() as handed_in, tempfile.TemporaryDirectory() as scratch:
+        path = Path(handed_in, f"{assignment}.ipynb")
+        nbformat.write(notebook(assignment, answers, rules, blank), path)
+        return mark(runner(limits), paper(assignment, rules), "made-up", [path], Path(scratch)).result
+
+
+def lost(result):
+    """The parts that lost automatic points. A problem or a fault of the grader's fails the test."""
+    assert not result.needs_instructor, result.problem or [check.fault for check in result.checks if check.fault]
+    return {check.part for check in result.checks if check.status in ("failed", "partial")}
+
+
+def submit(course, student, assignment, nb):
+    path = course.path("submitted", assignment, student) / f"{assignment}.ipynb"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(nb, path)
+    return path

@@ -1,14 +1,120 @@
-"""Figures as plain data."""
+"""What the student drew, as plain data for a probe. `plots.py` has the questions that a judge can ask of it.
 
+Recording follows the axes and not the display, so it is the same on every backend and whether a figure is shown,
+saved, closed, cleared or left open.
+"""
+
+import functools
+import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from doublesix.checking import artists
+from doublesix.checking.artists import Plot, Series
+
+MOST_AXES = 100
+"""How many axes are followed at once, and how many plots are kept between two calls of `take`: the latest ones."""
+
+
+@dataclass
+class _Followed:
+    reported: set[Any] = field(default_factory=set)
+    histograms: list[Series] = field(default_factory=list)
+
+
+@dataclass
+class _Recorder:
+    started: bool = False
+    paused: bool = False
+    axes: dict[Any, _Followed] = field(default_factory=dict)
+    plots: deque[Plot] = field(default_factory=lambda: deque(maxlen=MOST_AXES))
+
+    def follow(self, ax: Any) -> _Followed:
+        if ax not in self.axes and len(self.axes) >= MOST_AXES:
+            oldest = next(iter(self.axes))
+            self.read(oldest)
+            del self.axes[oldest]
+        return self.axes.setdefault(ax, _Followed())
+
+    def read(self, ax: Any) -> None:
+        """Keep what is new on these axes: a backend that never closes figures draws every part on the same ones."""
+        followed = self.axes[ax]
+        new = [
+            item for item in (*ax.containers, *ax.collections, *ax.lines, *ax.patches) if item not in followed.reported
+        ]
+        if series := followed.histograms + artists.series(ax, new):
+            self.plots.append(artists.plot(ax, series))
+        followed.reported.update(new)
+        followed.histograms = []
+
+
+_recorder = _Recorder()
 
 
 def record() -> None:
     """Start recording the figures that are drawn. Calling it again does nothing."""
+    if _recorder.started:
+        return
+    from matplotlib._pylab_helpers import Gcf
+    from matplotlib.axes import Axes
+
+    clear, hist = Axes.clear, Axes.hist
+
+    @functools.wraps(clear)
+    def recording_clear(ax: Any) -> None:
+        # New axes, `cla` and `clf` all come through here.
+        if not _recorder.paused:
+            if _recorder.axes.get(ax):
+                _recorder.read(ax)
+                del _recorder.axes[ax]
+            clear(ax)
+            _recorder.follow(ax)
+        else:
+            clear(ax)
+
+    @functools.wraps(hist)
+    def recording_hist(ax: Any, *args: Any, **options: Any) -> Any:
+        # The bins cannot be read back from the picture once `rwidth` or `align` has moved the bars.
+        before = len(ax.containers)
+        result = hist(ax, *args, **options)
+        if not _recorder.paused:
+            followed = _recorder.follow(ax)
+            followed.reported.update(ax.containers[before:])
+            followed.histograms += artists.histograms(result[0], result[1], options)
+        return result
+
+    Axes.clear, Axes.hist = recording_clear, recording_hist  # type: ignore[method-assign,assignment]
+    _recorder.started = True
+    for manager in Gcf.get_all_fig_managers():
+        for ax in manager.canvas.figure.axes:
+            _recorder.follow(ax)
+
+
+def take() -> list[Plot]:
+    """The plots drawn since the previous call, one for each axes. Each plot thus counts for one check only."""
+    for ax in list(_recorder.axes):
+        _recorder.read(ax)
+    plots = list(_recorder.plots)
+    _recorder.plots.clear()
+    return plots
 
 
 @contextmanager
 def unrecorded() -> Iterator[None]:
-    """Figures first drawn inside are neither recorded nor left open."""
-    yield
+    """Figures first drawn inside are neither recorded nor left open, and pyplot cannot reach the student's own."""
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    if helpers is None:
+        yield
+        return
+    theirs, paused = dict(helpers.Gcf.figs), _recorder.paused
+    helpers.Gcf.figs.clear()
+    _recorder.paused = True
+    try:
+        yield
+    finally:
+        _recorder.paused = paused
+        helpers.Gcf.destroy_all()
+        helpers.Gcf.figs.update(theirs)

@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 
 from doublesix.checking import suites
-from doublesix.course import generated, templates
+from doublesix.course import generated, templates, worked
 from doublesix.course.lines import cell_id
 from doublesix.course.marking import Paper, mark
 from doublesix.running.jobs import Limits
@@ -31,7 +31,7 @@ def runner(limits=None):
 def _paper(assignment, rules):
     source = ROOT / "source" / assignment
     suite = suites.find(assignment, None)
-    master = generated.refresh(templates.read_masters(source)[assignment], {suite: suite.rules(json.loads(rules))})
+    master = generated.refresh(templates.read_notebooks(source)[assignment], {suite: suite.rules(json.loads(rules))})
     return Paper(assignment, {assignment: templates.build(assignment, master, source, ROOT)})
 
 
@@ -42,11 +42,9 @@ def paper(assignment, rules=None):
 def notebook(assignment, answers=None, rules=None, blank=False):
     """The released notebook with `answers`, {cell id: source}, and the master's solutions (or the stubs) elsewhere."""
     template = paper(assignment, rules).templates[assignment]
-    filled, answers = copy.deepcopy(template.released), answers or {}
+    filled, answers = copy.deepcopy(template.released) if blank else worked.answered(template), answers or {}
     assert answers.keys() <= set(map(cell_id, filled.cells))
-    for cell, solved in zip(filled.cells, template.solved.cells, strict=True):
-        if not blank and cell.metadata.get("nbgrader", {}).get("solution"):
-            cell.source = templates.without_solution_marks(solved.source)
+    for cell in filled.cells:
         cell.source = answers.get(cell_id(cell), cell.source)
     return filled
 

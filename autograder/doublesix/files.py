@@ -2,6 +2,8 @@
 
 import codecs
 import os
+import shutil
+import stat
 import uuid
 from pathlib import Path
 
@@ -41,3 +43,25 @@ def write_atomically(path: Path, data: str | bytes) -> None:
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def swap_in(new: Path, place: Path, old: Path) -> None:
+    """Move the folder `new` to `place`. What was there moves to `old`, replacing what that held."""
+    for folder in place, old:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    if place.exists():
+        remove_tree(old)
+        shutil.move(place, old)
+    shutil.move(new, place)
+
+
+def remove_tree(folder: Path) -> None:
+    """Remove a folder of ours if it exists, whatever permissions its contents were given."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():
+        folder.chmod(stat.S_IRWXU)
+        for parent, folders, files in os.walk(folder):
+            for path in (Path(parent, name) for name in folders + files):
+                if not path.is_symlink():
+                    path.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder)

@@ -25,6 +25,8 @@ class CheckResult:
     mistakes: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
     fault: str = ""
+    """The traceback of an `error`, for the instructor."""
+    unmarked: bool = False
 
 
 def status(score: float, max_score: float) -> str:
@@ -41,7 +43,9 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     late_penalty: float = 0.0
     fingerprint: str = ""
-    """Of everything that the marks depend on. Empty when the submission must be run again."""
+    """Of the tests, rules and checks that gave the marks. Empty when the submission must be run again."""
+    submitted: str = ""
+    """Of the files that were handed in."""
     stamp: str = ""
     """Of the autograded notebooks, to notice that `nbgrader autograde` has replaced them."""
 
@@ -54,7 +58,7 @@ class Result:
         return bool(self.problem) or any(check.status == "error" for check in self.checks)
 
     def to_json(self) -> dict[str, Any]:
-        public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "stamp")}
+        public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "submitted", "stamp")}
         score = None if self.problem else self.score
         return {"student": self.student, "assignment": self.assignment, "score": score} | public
 

@@ -27,7 +27,8 @@ def read_checks(name: str, notebook: NotebookNode, checks: Path | None) -> list[
                 found.append(_automatic(CheckResult(key, about, "", 0.0, worth, "", name), cell, answers.get(about)))
         elif is_grade(cell) or is_task(cell):
             blank = is_grade(cell) and determine_grade(cell)[0] == 0
-            found.append(CheckResult(key, key, "manual", 0.0, worth, NO_RESPONSE if blank else "Marked by hand.", name))
+            message = NO_RESPONSE if blank else "Marked by hand."
+            found.append(CheckResult(key, key, "manual", 0.0, worth, message, name, unmarked=not blank))
     return found
 
 

@@ -38,14 +38,14 @@ def read_notebook(path: Path) -> NotebookNode:
         raise Refusal(f"{path} is not a readable notebook; open it in Jupyter and save it, or move it away.") from error
 
 
-def read_masters(folder: Path) -> dict[str, NotebookNode]:
+def read_notebooks(folder: Path) -> dict[str, NotebookNode]:
     return {path.stem: read_notebook(path) for path in sorted(folder.glob("[!.]*.ipynb"))}
 
 
 def from_masters(folder: Path, assignment: str) -> dict[str, Template]:
     """From the masters in `folder`/source/`assignment`, with no gradebook."""
     source = folder / "source" / assignment
-    return {name: build(name, master, source, folder) for name, master in read_masters(source).items()}
+    return {name: build(name, master, source, folder) for name, master in read_notebooks(source).items()}
 
 
 def build(name: str, master: NotebookNode, source: Path, root: Path, config: Config | None = None) -> Template:

@@ -84,6 +84,9 @@ class Course:
         return Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
 
     def is_released(self, assignment: str) -> bool:
+        url = self.dirs.db_url
+        if url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists():
+            return False
         with self.gradebook() as book:
             try:
                 return bool(book.find_assignment(assignment).notebooks)

@@ -21,7 +21,8 @@ _MARKDOWN = re.compile(
     r"(?P<open><!-- generated: *(?P<name>[\w.-]+) *-->)(?P<body>.*?)(?P<close><!-- /generated -->)", re.S
 )
 _CODE = re.compile(
-    r"^(?P<open>(?P<indent>[ \t]*)# BEGIN GENERATED: *(?P<name>[\w.-]+)[ \t]*\n)(?P<body>.*?)(?P<close>^[ \t]*# END GENERATED[ \t]*\n?)",
+    r"^(?P<open>(?P<indent>[ \t]*)# BEGIN GENERATED: *(?P<name>[\w.-]+)[ \t]*\n)"
+    r"(?P<body>.*?)(?P<close>^[ \t]*# END GENERATED[ \t]*\n?)",
     re.S | re.M,
 )
 _OPENING = re.compile(r"<!-- generated:|# BEGIN GENERATED")

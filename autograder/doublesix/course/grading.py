@@ -1,7 +1,6 @@
 """Grading submitted/ into autograded/ and the gradebook, running only what has changed."""
 
 import contextlib
-import dataclasses
 import hashlib
 import json
 import logging
@@ -94,7 +93,7 @@ def grade(
 def _grade_all(course: Course, tasks: list[_Task], jobs: int | None) -> list[Result]:
     """A submission's folder goes in place, then its marks, then the record that says it is done.
 
-    A run that is killed between any two of those leaves the record out of date, so the next run does it again.
+    A run that is killed between any two of those leaves the record out of date, and the next run does it again.
     """
     staging, done = course.state / "staging", []
     remove_tree(staging)
@@ -110,7 +109,7 @@ def _grade_all(course: Course, tasks: list[_Task], jobs: int | None) -> list[Res
         for task, (result, entry, folder) in workshop.each(work, tasks, "Grading submissions"):
             name, student = task.paper.name, task.student
             if not result.problem:
-                results.save(course, dataclasses.replace(result, checks=[], problem=_CUT_SHORT))
+                results.save(course, Result(student, name, result.max_score, problem=_CUT_SHORT))
                 swap_in(folder, course.path("autograded", name, student), staging / "old")
                 recorders[name].record(student, entry, _known_time(course, name, student))
             else:

@@ -31,6 +31,14 @@ def points(cell: NotebookNode) -> float:
     return float(facts.get("points", 0)) if facts.get("grade") or facts.get("task") else 0.0
 
 
+def headings(cell: NotebookNode) -> list[tuple[int, str]]:
+    """The (level, title) of each heading in a prompt."""
+    if cell.cell_type != "markdown" or is_solution(cell):
+        return []
+    text = re.sub(r"(?s)```.*?```|<!--.*?-->", "", cell.source)
+    return [(len(marks), title) for marks, title in re.findall(r"(?m)^(#{1,6}) +(.*)$", text)]
+
+
 def is_test(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and is_grade(cell) and not is_solution(cell)
 

@@ -1,8 +1,9 @@
 """A whole class's marks, read from the gradebook in one query."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from nbgrader.api import Assignment, BaseCell, Grade, Notebook, SubmittedAssignment, SubmittedNotebook
+from nbgrader.api import Assignment, BaseCell, Comment, Grade, Notebook, SubmittedAssignment, SubmittedNotebook
 
 from doublesix.course.folder import Course
 
@@ -28,24 +29,35 @@ class Marks:
 def read_marks(course: Course, assignment: str) -> dict[str, Marks]:
     """By student. `needs_manual_grade` is no guide to what is unmarked: nbgrader sets it again on a regrade."""
     marks: dict[str, Marks] = {}
+    columns = SubmittedNotebook.late_submission_penalty, Grade.score, Grade.auto_score, Grade.manual_score
+    for student, notebook, cell, penalty, score, auto, manual in _rows(course, assignment, Grade, *columns):
+        entry = marks.setdefault(student, Marks())
+        entry.scores[notebook, cell] = score
+        entry.penalties[notebook] = penalty or 0.0
+        if auto is None and manual is None:
+            entry.unmarked.append((notebook, cell))
+    return marks
+
+
+def read_comments(course: Course, assignment: str) -> dict[tuple[str, str], dict[str, str]]:
+    """What the markers wrote, by (student, notebook) and cell id."""
+    comments: dict[tuple[str, str], dict[str, str]] = {}
+    for student, notebook, cell, text in _rows(course, assignment, Comment, Comment.manual_comment):
+        if text:
+            comments.setdefault((student, notebook), {})[cell] = text
+    return comments
+
+
+def _rows(course: Course, assignment: str, table: Any, *columns: Any) -> list[Any]:
     with course.gradebook() as book:
-        rows = (
-            book.db.query(
-                SubmittedAssignment.student_id, Notebook.name, BaseCell.name, SubmittedNotebook.late_submission_penalty,
-                Grade.score, Grade.auto_score, Grade.manual_score,
-            )
-            .select_from(Grade)
-            .join(BaseCell, Grade.cell_id == BaseCell.id)
-            .join(SubmittedNotebook, Grade.notebook_id == SubmittedNotebook.id)
+        return (
+            book.db.query(SubmittedAssignment.student_id, Notebook.name, BaseCell.name, *columns)
+            .select_from(table)
+            .join(BaseCell, table.cell_id == BaseCell.id)
+            .join(SubmittedNotebook, table.notebook_id == SubmittedNotebook.id)
             .join(Notebook, SubmittedNotebook.notebook_id == Notebook.id)
             .join(SubmittedAssignment, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
             .join(Assignment, SubmittedAssignment.assignment_id == Assignment.id)
             .filter(Assignment.name == assignment)
-        )  # fmt: skip
-        for student, notebook, cell, penalty, score, auto, manual in rows:
-            entry = marks.setdefault(student, Marks())
-            entry.scores[notebook, cell] = score
-            entry.penalties[notebook] = penalty or 0.0
-            if auto is None and manual is None:
-                entry.unmarked.append((notebook, cell))
-    return marks
+            .all()
+        )

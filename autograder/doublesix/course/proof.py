@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from doublesix.course.lines import cell_id, check_line, points
+from doublesix.course.lines import cell_id, check_line, headings, points
 from doublesix.course.marking import Paper
 from doublesix.course.results import CheckResult
 from doublesix.course.templates import Template
 
-_HEADING = re.compile(r"(?m)^(#{1,6}) +(.*)$")
 _STATED = re.compile(r"\(([\d.]+) points?\)", re.I)
 _MARK = re.compile(
     r"(?im)^\W*(BEGIN|END)[ _]+(SOLUTION|HIDDEN[ _]TEST|MARK[ _]SCHEME).{0,8}$|^.*__import__\(.doublesix"
@@ -48,14 +47,9 @@ def runs_cleanly(notebook: NotebookNode) -> Iterator[str]:
 
 def points_add_up(notebook: NotebookNode) -> Iterator[str]:
     """A heading that says "(15 points)" covers the cells down to the next heading of its level or above."""
-    headings = [
-        (index, len(marks), title)
-        for index, cell in enumerate(notebook.cells)
-        if cell.cell_type == "markdown" and not is_solution(cell)
-        for marks, title in _HEADING.findall(re.sub(r"(?s)```.*?```", "", cell.source))
-    ]
-    for number, (start, level, title) in enumerate(headings):
-        end = next((index for index, other, _ in headings[number + 1 :] if other <= level), None)
+    found = [(index, *heading) for index, cell in enumerate(notebook.cells) for heading in headings(cell)]
+    for number, (start, level, title) in enumerate(found):
+        end = next((index for index, other, _ in found[number + 1 :] if other <= level), None)
         total = sum(map(points, notebook.cells[start:end]))
         if (stated := _STATED.search(title)) and abs(float(stated[1]) - total) > 1e-6:
             yield f'the cells under "{title}" are worth {total:g}; change the heading or their points'

@@ -26,9 +26,7 @@ def entry_for(marked: Marked) -> Entry:
     blank = {key for key, cell in cells.items() if _is_blank(cell)}
     scores: dict[tuple[str, str], float | None] = {key: 0.0 for key, cell in cells.items() if is_test(cell)}
     for check in marked.result.checks:
-        key = check.notebook, check.id
-        waiting = check.status == "error" or (check.status == "manual" and key in cells and key not in blank)
-        scores[key] = None if waiting else check.score
+        scores[check.notebook, check.id] = None if check.unmarked else check.score
     return Entry(scores, blank)
 
 

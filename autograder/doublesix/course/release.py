@@ -97,8 +97,8 @@ def _protect_rules(course: Course, paper: Paper, masters: list[NotebookNode]) ->
     before, after = in_force(old), in_force([template.graded for template in paper.templates.values()])
     if changed := [key for key in after if before.get(key, after[key]) != after[key]]:
         raise Refusal(
-            f"{paper.name} has submissions, and rules.toml changes {', '.join(changed)}. To grade them by the new rules "
-            f"all the same, run: doublesix release {paper.name} --change-rules"
+            f"{paper.name} has submissions, and rules.toml changes {', '.join(changed)}. To grade them by the new "
+            f"rules all the same, run: doublesix release {paper.name} --change-rules"
         )
 
 

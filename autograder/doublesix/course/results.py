@@ -54,6 +54,11 @@ class Result:
         return round(max(0.0, sum(check.score for check in self.checks) - self.late_penalty), 6)
 
     @property
+    def unmarked(self) -> float:
+        """The points that wait for a person."""
+        return sum(check.max_score for check in self.checks if check.unmarked)
+
+    @property
     def needs_instructor(self) -> bool:
         return bool(self.problem) or any(check.status == "error" for check in self.checks)
 

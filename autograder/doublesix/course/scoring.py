@@ -49,12 +49,13 @@ def ruling_of(cell: NotebookNode) -> dict | None:
 def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | None) -> CheckResult:
     ruling = ruling_of(cell)
     if ruling and ruling["score"] is None:
-        check.status, check.message = "error", ruling["message"]
+        check.status, check.unmarked, check.message = "error", True, ruling["message"]
         return check
     try:
         check.score = float(determine_grade(cell)[0])
     except ValueError:
-        check.status, check.message = "error", "This test gave more than its cell's points, so it has no mark yet."
+        check.status, check.unmarked = "error", True
+        check.message = "This test gave more than its cell's points, so it has no mark yet."
         return check
     check.status = status(check.score, check.max_score)
     if ruling:
@@ -66,7 +67,7 @@ def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | No
         check.message = words.get(check.status, "The tests gave no points, or wrote a warning to standard error.")
     if check.status != "passed" and answer and (error := _error(answer)):
         if error.ename != "NotImplementedError":
-            check.message = f"Your cell stopped with {_say(error)}{_own_line(error)}\n{check.message}"
+            check.message = f"Your cell stopped with {error_text(error)}\n{check.message}"
         elif not check.score:
             check.message = "Not answered yet: this cell stops at a `raise NotImplementedError()`."
             check.mistakes = [UNANSWERED]
@@ -81,8 +82,8 @@ def _say(error: NotebookNode) -> str:
     return f"{error.ename}: {error.evalue[:500]}".removesuffix(": ")
 
 
-def _own_line(error: NotebookNode) -> str:
-    """The innermost line of IPython's traceback that lies in a cell and not in a library."""
+def error_text(error: NotebookNode) -> str:
+    """With the innermost line of IPython's traceback that lies in a cell and not in a library."""
     frames = [frame for frame in (ANSI.sub("", text) for text in error.traceback) if re.match(r"\s*Cell In", frame)]
     line = re.search(r"(?m)^-+> *(\d+) (.*)", frames[-1]) if frames else None
-    return f"\nat line {line[1]}:\n    {line[2].strip()}" if line else ""
+    return _say(error) + (f"\nat line {line[1]}:\n    {line[2].strip()}" if line else "")

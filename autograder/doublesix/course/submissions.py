@@ -51,7 +51,7 @@ def autograded_digest(course: Course, assignment: str, student: str) -> str:
 def record(course: Course, assignment: str, student: str) -> results.Result | None:
     """Our record of grading, unless `nbgrader autograde` has replaced that work since."""
     result = results.load(course, assignment, student)
-    return result if result and result.stamp == autograded_digest(course, assignment, student) else None
+    return result if result and result.stamp in ("", autograded_digest(course, assignment, student)) else None
 
 
 def is_stale(course: Course, result: results.Result) -> bool:

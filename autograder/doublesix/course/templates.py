@@ -42,10 +42,9 @@ def read_notebooks(folder: Path) -> dict[str, NotebookNode]:
     return {path.stem: read_notebook(path) for path in sorted(folder.glob("[!.]*.ipynb"))}
 
 
-def from_masters(folder: Path, assignment: str) -> dict[str, Template]:
-    """From the masters in `folder`/source/`assignment`, with no gradebook."""
-    source = folder / "source" / assignment
-    return {name: build(name, master, source, folder) for name, master in read_notebooks(source).items()}
+def from_masters(source: Path, root: Path, config: Config | None = None) -> dict[str, Template]:
+    """From the masters in the folder `source` of the course at `root`, with no gradebook."""
+    return {name: build(name, master, source, root, config) for name, master in read_notebooks(source).items()}
 
 
 def build(name: str, master: NotebookNode, source: Path, root: Path, config: Config | None = None) -> Template:
@@ -86,7 +85,8 @@ def from_release(course: Course, assignment: str) -> dict[str, Template]:
             released = read_notebook(path) if path.is_file() else nbformat.v4.new_notebook()
             if not path.is_file() or not worth.keys() <= set(map(cell_id, released.cells)):
                 raise Refusal(
-                    f"{course.show(path)} is missing or does not match the gradebook: run `doublesix release {assignment}`."
+                    f"{course.show(path)} is missing or does not match the gradebook: "
+                    f"run `doublesix release {assignment}`."
                 )
             graded = copy.deepcopy(released)
             for cell in graded.cells:

@@ -1,0 +1,161 @@
+"""The `doublesix` command: its arguments, its exit status, and errors as sentences."""
+
+import argparse
+import io
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from doublesix.errors import Refusal
+
+EPILOG = """\
+All but demo, init and check run in a course's root. Exit status: 0 when the job is done, whatever the students
+scored; 1 when it is not, or something needs you; 2 for a wrong call."""
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="doublesix", description="A probability course and its autograder.", epilog=EPILOG
+    )
+    top.add_argument("--version", action="version", version=f"doublesix {version('doublesix')}")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, more: str, assignments: str = "") -> Callable[..., argparse.Action]:
+        description = f"{summary[0].upper()}{summary[1:]}. {more}"
+        add = commands.add_parser(name, help=summary, description=description).add_argument
+        if assignments == "one":
+            add("assignment", metavar="ASSIGNMENT", help="a folder's name in source/")
+        elif assignments == "many":
+            add("assignments", nargs="*", metavar="ASSIGNMENT", help="folders' names in source/ (default: all)")
+        return add
+
+    add = command("demo", "see it all work on a small made-up class", "Releases, grades, and says what to open.")
+    add("folder", nargs="?", type=Path, metavar="DIR", help="a new folder (default: doublesix-demo)")
+
+    add = command("init", "write a course of your own to edit", "Nothing is ever overwritten.")
+    add("folder", type=Path, metavar="DIR", help="where the course goes")
+
+    add = command(
+        "release",
+        "build release/ and solutions/ from the masters and rules.toml",
+        "First proves that the solution earns every automatic point, a blank notebook earns none, no solution leaks "
+        "and the points add up; otherwise changes nothing.",
+        "many",
+    )
+    add("--change-rules", action="store_true", help="apply changed rules although there are submissions")
+
+    add = command(
+        "check",
+        "grade loose notebooks and print the feedback",
+        "Records nothing. In a course it uses that course's assignments and rules, elsewhere the built-in ones.",
+    )
+    add("notebooks", nargs="+", type=Path, metavar="NOTEBOOK", help="recognised by content, whatever its name")
+    _grading_options(add)
+
+    add = command(
+        "collect",
+        "take an LMS download into submitted/",
+        "Recognises Canvas, Moodle, Blackboard, Brightspace and a plain folder. Collecting again is safe.",
+        "one",
+    )
+    add("download", type=Path, metavar="ZIP_OR_FOLDER", help="as the LMS gave it, zipped or unpacked")
+
+    add = command(
+        "grade",
+        "grade submitted/ into the gradebook",
+        "Runs only what has changed since the last time. Manual marks and comments are kept.",
+        "many",
+    )
+    add("--student", metavar="ID", help="only this folder of submitted/")
+    add("--force", action="store_true", help="also run what has not changed")
+    _grading_options(add)
+
+    add = command(
+        "feedback",
+        "write each student's feedback page",
+        "One self-contained file for each notebook, in feedback/. Run it again after marking by hand.",
+        "many",
+    )
+    add("--zip", choices=["canvas", "moodle"], help="also pack the pages as the zip that this LMS takes back")
+
+    add = command(
+        "export",
+        "write the marks as a plain CSV, or fill in the LMS's own sheet",
+        "Marks include the markers' changes and late penalties.",
+        "one",
+    )
+    add("--into", type=Path, metavar="SHEET", help="the gradebook sheet that you exported from the LMS")
+    add("--column", metavar="TITLE", help="the sheet's column to fill, where that is ambiguous")
+    add("--output", type=Path, metavar="FILE", help="default: standard output, or a new file beside SHEET")
+    add("--allow-unmarked", action="store_true", help="count unmarked written answers as 0 rather than stop")
+
+    add = command(
+        "deadline",
+        "show or set a due date or an extension",
+        "Late penalties are corrected at once, without running any notebook.",
+        "one",
+    )
+    add("when", nargs="?", metavar="WHEN", help='"2026-10-31", "2026-10-31 17:00 Europe/Paris", "+2d" or "none"')
+    add("--student", metavar="ID", help="set this student's own deadline")
+
+    add = command("report", "write the instructor's page on the class", "It links to each student's feedback.", "many")
+    add("--output", type=Path, metavar="FILE", help="default: report.html")
+
+    add = command("gradescope", "build the autograder zip for Gradescope", "It grades by what was released.", "one")
+    add("--output", type=Path, metavar="FILE", help="default: <assignment>-gradescope.zip")
+    add(
+        "--visibility",
+        choices=["visible", "after_due_date", "after_published", "hidden"],
+        default="after_published",
+        help="when students see the hidden tests' results (default: %(default)s)",
+    )
+    return top
+
+
+def _grading_options(add: Callable[..., argparse.Action]) -> None:
+    add("--jobs", type=_count, metavar="N", help="notebooks to run at once (default: one for each core)")
+    add("--json", action="store_true", help="print the results as JSON")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = vars(parser().parse_args(argv))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("doublesix")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    try:
+        return _run(arguments)
+    except Refusal as refusal:
+        log.error("%s", refusal)
+    except KeyboardInterrupt:
+        log.error("Interrupted. Nothing is lost: run the command again to finish.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        log.error("%s%s. Nothing is lost: put that right and run the command again.", error.strerror or error, place)
+    return 1
+
+
+def _run(arguments: dict) -> int:
+    # Imported late, so that --help answers at once.
+    from sqlalchemy.exc import DatabaseError
+
+    from doublesix.cli import commands
+
+    try:
+        return int(not getattr(commands, arguments.pop("command"))(**arguments))
+    except DatabaseError as error:
+        raise Refusal(
+            f"The gradebook cannot be used ({error.orig}). No recorded mark was changed; "
+            "check the disk, and that no other program holds it, then run the command again."
+        ) from error

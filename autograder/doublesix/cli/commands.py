@@ -1,0 +1,134 @@
+"""What each command does and prints. Each returns whether all is well."""
+
+import itertools
+from pathlib import Path
+
+from doublesix.cli import terminal
+from doublesix.cli.terminal import note, say, table
+from doublesix.course import deadlines, grading, loose, starter
+from doublesix.course.folder import Course, is_course
+from doublesix.course.lines import is_test, points
+from doublesix.course.results import Result
+from doublesix.course.standing import standings
+from doublesix.errors import Refusal
+
+
+def demo(folder: Path | None) -> bool:
+    from doublesix.course.demo import enrol
+    from doublesix.course.release import release as build
+    from doublesix.pages.feedback import page_path
+    from doublesix.pages.report import write_report
+
+    names = (Path("doublesix-demo" + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
+    folder = folder or next(name for name in names if not name.exists())
+    starter.init(folder)
+    course = Course(folder)
+    enrol(course, build(course))
+    results = grading.grade(course).results
+    terminal.marks(results)
+    write_report(course, _classes(course, []), course.root / "report.html")
+    example = next(r for r in results if r.assignment == "miniopoly" and any(c.status == "partial" for c in r.checks))
+    say("\nThese students are made up. Open in Jupyter, or in a browser:")
+    say(f"  what students get     {folder / 'release'}")
+    say(f"  the worked solutions  {folder / 'solutions'}")
+    say(f"  a student's feedback  {folder / course.show(page_path(course, example, 'miniopoly'))}")
+    say(f"  the class report      {folder / 'report.html'}")
+    return not any(result.needs_instructor for result in results)
+
+
+def init(folder: Path) -> bool:
+    starter.init(folder)
+    say(f"Wrote a course in {folder}. Edit its rules.toml and source/ as you like, then run there: doublesix release")
+    return True
+
+
+def release(assignments: list[str], change_rules: bool) -> bool:
+    from doublesix.course.release import release as build
+
+    course, rows = Course(Path()), []
+    for paper in build(course, assignments, change_rules):
+        automatic = sum(points(cell) for one in paper.templates.values() for cell in one.graded.cells if is_test(cell))
+        rows.append(
+            [paper.name, automatic, paper.max_score - automatic, course.show(course.path("release", paper.name))]
+        )
+    table(["assignment", "automatic", "by hand", "give students"], rows)
+    say("Proved: solutions earn every automatic point, blank notebooks earn none, nothing leaks, the points add up.")
+    return True
+
+
+def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
+    results = loose.check(notebooks, Course(Path()) if is_course(Path()) else None, jobs)
+    if json:
+        terminal.as_json([r.to_json() | {"file": str(path)} for path, r in zip(notebooks, results, strict=True)])
+    for path, result in zip(notebooks, results, strict=True):
+        if not json and not result.problem:
+            terminal.feedback(str(path), result)
+    return terminal.troubles(results, named=False)
+
+
+def grade(assignments: list[str], student: str | None, force: bool, jobs: int | None, json: bool) -> bool:
+    graded = grading.grade(Course(Path()), assignments, student, jobs, force)
+    if json:
+        terminal.as_json([result.to_json() for result in graded.results])
+    else:
+        terminal.marks(graded.results)
+    for result in graded.results:
+        for repair in result.repairs:
+            note(f"Repaired {result.student}, {result.assignment}: {repair}")
+    if graded.results:
+        note(f"{graded.ran} graded now, {len(graded.results) - graded.ran} unchanged.")
+    else:
+        note("There are no submissions. Run `doublesix collect`, or put them in submitted/<student>/<assignment>/.")
+    return terminal.troubles(graded.results)
+
+
+def feedback(assignments: list[str], zip: str | None) -> bool:
+    from doublesix.pages.feedback import write_feedback
+
+    course = Course(Path())
+    with course.lock():
+        classes, rows = _classes(course, assignments), []
+        for name, results in classes.items():
+            write_feedback(course, name, results)
+            place = course.show(course.path("feedback", name, "<student>"))
+            rows.append([name, sum(not r.problem for r in results), sum(r.unmarked > 0 for r in results), place])
+        table(["assignment", "students", "still to mark", "pages in"], rows)
+        well = terminal.troubles([result for results in classes.values() for result in results])
+    return well
+
+
+def report(assignments: list[str], output: Path | None) -> bool:
+    from doublesix.pages.report import write_report
+
+    course = Course(Path())
+    with course.lock():
+        classes = _classes(course, assignments)
+        write_report(course, classes, path := output or Path("report.html"))
+    say(f"Wrote {path}")
+    return terminal.troubles([result for results in classes.values() for result in results])
+
+
+def deadline(assignment: str, when: str | None, student: str | None) -> bool:
+    course = Course(Path())
+    course.require_released(assignment)
+    with course.lock():
+        if when:
+            found = deadlines.set_deadline(course, assignment, when, student)
+        else:
+            found = deadlines.read_deadlines(course, assignment)
+    say(f"{assignment} is due {found.due:%Y-%m-%d %H:%M %Z}." if found.due else f"{assignment} has no due date.")
+    table(["student", "own deadline"], [[who, f"{due:%Y-%m-%d %H:%M %Z}"] for who, due in found.extensions.items()])
+    table(["student", "late by", "penalty"], [[who, str(late), cost] for who, (late, cost) in found.late.items()])
+    return True
+
+
+def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:
+    """The standings in the wanted assignments, or in all that have submissions."""
+    names = course.assignments(wanted)
+    names = [name for name in names if wanted or course.students(name) or course.students(name, "autograded")]
+    if not names:
+        raise Refusal("There are no submissions yet: run `doublesix collect`, then `doublesix grade`.")
+    for name in names:
+        course.require_released(name)
+        deadlines.apply_penalties(course, name)
+    return {name: standings(course, name) for name in names}

@@ -1,0 +1,99 @@
+"""Printing: results to standard output, notes to standard error. Nobody's text is taken for markup or control codes."""
+
+import json
+import re
+import sys
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from doublesix.course.results import Result
+
+_COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "manual": "blue", "error": "magenta"}
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+
+
+def say(text: str) -> None:
+    print(_plain(text))
+
+
+def note(text: str) -> None:
+    print(_plain(text), file=sys.stderr)
+
+
+def as_json(entries: list[dict[str, Any]]) -> None:
+    print(json.dumps(entries, indent=1))
+
+
+def table(titles: Sequence[str], rows: Sequence[Sequence[str | float]]) -> None:
+    if not rows:
+        return
+    numeric = [any(not isinstance(row[n], str) for row in rows) for n in range(len(titles))]
+    columns = [
+        Column(t, justify="right" if n else "left", overflow="fold") for t, n in zip(titles, numeric, strict=True)
+    ]
+    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        grid.add_row(*(Text(_plain(cell) if isinstance(cell, str) else f"{round(cell, 2):g}") for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 1000)
+    for line in console.render_lines(grid, pad=False):
+        print("".join(segment.text for segment in line).rstrip())
+
+
+def marks(results: Sequence[Result]) -> None:
+    rows: list[list[str | float]] = []
+    for result in results:
+        lost = dict.fromkeys(check.part for check in result.checks if check.status in ("failed", "partial"))
+        notes = {
+            "PROBLEM": result.problem,
+            "ERROR in a check": result.needs_instructor and not result.problem,
+            "lost points in " + (", ".join(lost) if len(lost) <= 3 else f"{len(lost)} parts"): lost,
+            f"late: -{result.late_penalty:g}": result.late_penalty,
+            "repaired": result.repairs,
+            "typed in": any(check.flags for check in result.checks),
+        }
+        score: str | float = "-" if result.problem else result.score
+        said = "; ".join(words for words, applies in notes.items() if applies)
+        rows.append([result.assignment, result.student, score, result.max_score, result.unmarked, said])
+    table(["assignment", "student", "score", "out of", "to mark", "notes"], rows)
+
+
+def feedback(title: str, result: Result) -> None:
+    console = Console(soft_wrap=True)
+    pending = f", and {result.unmarked:g} to be marked by hand" if result.unmarked else ""
+    console.print(
+        Text(_plain(f"{title} ({result.assignment}): {result.score:g} of {result.max_score:g}{pending}"), "bold")
+    )
+    for repair in result.repairs:
+        say(f"  repaired  {repair}")
+    width = max((len(check.id) for check in result.checks), default=0)
+    for check in result.checks:
+        score = "-" if check.unmarked else f"{check.score:g}"
+        line = f"{check.id:{width}}  {score:>5} / {check.max_score:g}"
+        console.print(Text.assemble((f"  {check.status:10}", _COLOURS[check.status]), line))
+        for text in [check.message] * (check.status not in ("passed", "manual")) + check.flags:
+            for paragraph in text.splitlines():
+                say(textwrap.fill(paragraph, 110, initial_indent=" " * 12, subsequent_indent=" " * 12))
+
+
+def troubles(results: Sequence[Result], named: bool = True) -> bool:
+    """Tell the instructor what needs them, and return whether nothing does. One fault's traceback is shown once."""
+    shown = set()
+    for result in results:
+        who = f"{result.student}, {result.assignment}: " if named else ""
+        if result.problem:
+            note(who + result.problem)
+        for check in (check for check in result.checks if check.status == "error"):
+            note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.")
+            if check.fault and check.fault not in shown:
+                shown.add(check.fault)
+                note(textwrap.indent(check.fault.rstrip(), "    "))
+    return not any(result.needs_instructor for result in results)

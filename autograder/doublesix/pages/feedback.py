@@ -1,0 +1,114 @@
+"""A student's feedback page: marks by part, the messages, their own code and plots, the marker's comments."""
+
+import base64
+import re
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import mistune
+from markupsafe import Markup
+from nbformat import NotebookNode
+from nbgrader.utils import is_locked, is_task
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from doublesix.course import submissions, templates
+from doublesix.course.folder import Course
+from doublesix.course.lines import cell_id, headings
+from doublesix.course.marks import read_comments
+from doublesix.course.results import CheckResult, Result
+from doublesix.course.scoring import ANSI, error_text
+from doublesix.files import write_atomically
+from doublesix.pages.html import render
+from doublesix.progress import track
+
+_markdown = mistune.create_markdown(escape=True, plugins=["table", "math"])
+_formatter = HtmlFormatter(linenos="inline")
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
+
+
+@dataclass
+class Block:
+    """One of the student's cells, with what was said about it."""
+
+    id: str
+    html: Markup
+    outputs: list[tuple[str, str]]
+    comment: str
+    checks: list[CheckResult] = field(default_factory=list)
+
+
+@dataclass
+class Section:
+    title: str
+    blocks: list[Block] = field(default_factory=list)
+
+
+def page_path(course: Course, result: Result, notebook: str) -> Path:
+    return course.path("feedback", result.assignment, result.student) / f"{notebook}.html"
+
+
+def write_feedback(course: Course, assignment: str, results: Sequence[Result]) -> None:
+    """A page for each graded notebook, where `nbgrader release_feedback` looks for it."""
+    comments = read_comments(course, assignment)
+    graded = [result for result in results if not result.problem]
+    for result in track(graded, f"Writing feedback on {assignment}", len(graded)):
+        folder = course.path("autograded", assignment, result.student)
+        for name, notebook in templates.read_notebooks(folder).items():
+            html = page(result, name, notebook, comments.get((result.student, name), {}))
+            write_atomically(path := page_path(course, result, name), html)
+            for receipt in submissions.RECEIPTS:
+                for source in folder / receipt, course.path("submitted", assignment, result.student) / receipt:
+                    if source.is_file():
+                        path.with_name(receipt).unlink(missing_ok=True)
+                        shutil.copyfile(source, path.with_name(receipt))
+
+
+def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, str]) -> str:
+    checks = [check for check in result.checks if check.notebook == name]
+    sections, blocks = [Section("")], {}
+    for cell in notebook.cells:
+        key = cell_id(cell)
+        if titles := headings(cell):
+            sections.append(Section(re.sub(r"\s*\([\d.]+ points?\)|[`*]", "", titles[-1][1])))
+        if is_task(cell) or (not is_locked(cell) and (key or cell.source.strip())):
+            blocks[key] = Block(key, _source(cell), [*_outputs(cell)], comments.get(key, ""))
+            sections[-1].blocks.append(blocks[key])
+        for check in (check for check in checks if check.id == key):
+            if check.part not in blocks:
+                blocks[check.part] = Block(check.part, Markup(), [], "")
+                sections[-1].blocks.append(blocks[check.part])
+            blocks[check.part].checks.append(check)
+    sections = [section for section in sections if section.blocks]
+    return render("feedback.html", result=result, name=name, sections=sections, code_style=_formatter.get_style_defs())
+
+
+def _source(cell: NotebookNode) -> Markup:
+    if cell.cell_type == "code":
+        return Markup(highlight(cell.source, PythonLexer(stripnl=False), _formatter))
+    html = str(_markdown(cell.source))
+    for name, bundle in cell.get("attachments", {}).items():
+        html = html.replace(f'src="attachment:{name}"', f'src="{_image(bundle)}"')
+    return Markup(f'<div class="prose">{html}</div>')
+
+
+def _outputs(cell: NotebookNode) -> Iterator[tuple[str, str]]:
+    """(kind, content). A student's HTML output is shown by its text form, so that nothing of theirs is markup."""
+    for output in cell.get("outputs", []):
+        if output.output_type == "error":
+            yield "error", error_text(output)
+        elif image := _image(output.get("data", {})):
+            yield "image", image
+        elif text := output.get("text") or output.get("data", {}).get("text/plain"):
+            yield "text", ANSI.sub("", str(text))
+
+
+def _image(bundle: NotebookNode) -> str:
+    for kind in _IMAGES:
+        if isinstance(data := bundle.get(kind), str):
+            encoded = base64.b64encode(data.encode(errors="replace")).decode() if "svg" in kind else data
+            return f"data:{kind};base64,{re.sub('[^A-Za-z0-9+/=]', '', encoded)}"
+    return ""

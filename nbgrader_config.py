@@ -12,3 +12,12 @@ c.CourseDirectory.ignore = [
 # For `nbgrader autograde`: give slow simulations time, and put deleted test cells back.
 c.Execute.timeout = 180
 c.OverwriteCells.add_missing_cells = True
+
+# For `doublesix grade`: what one cell may use. docs/running.md lists the other limits.
+# c.DoubleSix.cell_seconds = 60
+# c.DoubleSix.memory_mb = 2048
+
+# Late work, under both graders. Set a due date with `doublesix deadline`.
+# c.AssignLatePenalties.plugin_class = "doublesix.course.deadlines.PercentPerDay"
+# c.PercentPerDay.percent = 10
+# c.PercentPerDay.grace_minutes = 15

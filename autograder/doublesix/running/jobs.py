@@ -11,8 +11,22 @@ class Limits:
     """Set in nbgrader_config.py as `c.DoubleSix.<name>`."""
 
     cell_seconds: float = 60
+    """Time that one cell may compute or sleep. Waiting for a busy machine's processor is not counted."""
+    runaway_seconds: float = 120
+    """Each time a notebook has lost this long to stopped cells, `cell_seconds` halves for the rest of it."""
     memory_mb: int = 2048
+    disk_mb: int = 256
+    files: int = 2000
+    processes: int = 64
+    output_kb: int = 100
+    """Printed text kept for one cell. Figures and other rich output get fifty times as much."""
     sandbox: bool = True
+    fork: bool = True
+    """False starts a new Python for every notebook, as on macOS and Windows."""
+    readable: tuple[str, ...] = ()
+    """More files and folders that notebooks may read, such as a shared data set."""
+    environment: tuple[str, ...] = ()
+    """Names of more environment variables that notebooks may see."""
 
 
 @dataclass(frozen=True)

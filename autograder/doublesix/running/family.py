@@ -1,0 +1,102 @@
+"""A warden's kernel and every process descended from it: measuring them, and ending them."""
+
+import ctypes
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+_SET_CHILD_SUBREAPER = 36
+
+
+def adopt_orphans() -> None:
+    """On Linux, a descendant whose parent has gone then becomes this process's child, so none can slip away."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def end_descendants() -> None:
+    while descendants := psutil.Process().children(recursive=True):
+        for process in descendants:
+            with suppress(psutil.Error):
+                process.kill()
+        psutil.wait_procs(descendants, timeout=0.02)
+
+
+class Family:
+    def __init__(self, pid: int) -> None:
+        self.kernel = psutil.Process(pid)
+        self.members = [self.kernel]
+        self.baseline = 0
+        self.elapsed = 0.0
+        """Seconds spent computing or asleep. This clock stands still while the family waits for a processor."""
+        self._cpu: dict[int, float] = {}
+        self._when = time.monotonic()
+
+    def look(self, everyone: bool) -> None:
+        """Advance the clock. Finding new members means listing every process, so it is done only when asked."""
+        if everyone:
+            self.members = psutil.Process().children(recursive=True)
+        used, waiting = 0.0, False
+        for process in self.members:
+            with suppress(psutil.Error), process.oneshot():
+                cpu = sum(process.cpu_times()[:2])
+                used += max(cpu - self._cpu.get(process.pid, 0), 0)
+                self._cpu[process.pid] = cpu
+                waiting |= process.status() == psutil.STATUS_RUNNING
+                if process.status() == psutil.STATUS_ZOMBIE and process != self.kernel:
+                    process.wait(0) if process.ppid() == os.getpid() else None
+        now = time.monotonic()
+        passed, self._when = now - self._when, now
+        # A long gap with no work done means that the whole machine was suspended.
+        self.elapsed += min(passed, used if used or waiting else 1)
+
+    def exceeds(self, megabytes: float) -> bool:
+        """Whether the family holds this much more memory than the kernel began with."""
+        limit = self.baseline + megabytes * 2**20
+        if self.memory() <= limit:
+            return False
+        return len(self.members) == 1 or self.memory(shared_once=True) > limit
+
+    def memory(self, shared_once: bool = False) -> int:
+        total = 0
+        for process in self.members:
+            with suppress(psutil.Error):
+                info = process.memory_full_info() if shared_once else process.memory_info()
+                total += getattr(info, "pss", getattr(info, "uss", info.rss))
+        return total
+
+    def threads(self) -> int:
+        with suppress(psutil.Error):
+            return self.kernel.num_threads()
+        return 0
+
+    def alive(self) -> bool:
+        with suppress(psutil.Error):
+            return self.kernel.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    def interrupt(self) -> None:
+        """Windows has no such signal, so there a runaway is ended when its grace runs out."""
+        if sys.platform != "win32":
+            with suppress(psutil.Error):
+                self.kernel.send_signal(signal.SIGINT)
+
+    def end(self) -> int:
+        """End them all. Returns the kernel's exit status, negative for a signal."""
+        status = 0
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(self.kernel.pid, signal.SIGKILL)
+            with suppress(OSError):
+                os.kill(self.kernel.pid, signal.SIGKILL)
+                status = os.waitstatus_to_exitcode(os.waitpid(self.kernel.pid, 0)[1])
+            try:
+                os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                return status
+        end_descendants()
+        return status

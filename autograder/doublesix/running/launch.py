@@ -1,0 +1,67 @@
+"""Starting the runner's processes, with none of the instructor's secrets and none of a student's files in reach."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from doublesix.running.jobs import Limits
+
+PACKAGE = Path(__file__).resolve().parent.parent
+
+_KEPT = (
+    "PATH HOME LANG LANGUAGE LC_ALL LC_CTYPE TZ TMPDIR LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONHOME PYTHONUSERBASE "
+    "MPLCONFIGDIR XDG_CACHE_HOME SYSTEMROOT WINDIR COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP"
+)
+_THREADS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS NUMEXPR_NUM_THREADS"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every process of one runner is told on its command line."""
+
+    limits: Limits
+    hidden: list[Path]
+    checks: Path | None
+    grader: int
+    text: str
+
+    @classmethod
+    def read(cls) -> "Setup":
+        text = sys.argv[1]
+        told = json.loads(text)
+        checks = Path(told["checks"]) if told["checks"] else None
+        return cls(Limits(**told["limits"]), list(map(Path, told["hidden"])), checks, told["grader"], text)
+
+
+def environment(limits: Limits) -> dict[str, str]:
+    kept = {name: os.environ[name] for name in (*_KEPT.split(), *limits.environment) if name in os.environ}
+    imports = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(path)]
+    return {
+        **dict.fromkeys(_THREADS.split(), "1"),
+        **kept,
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), kept.get("PATH", os.defpath)]),
+        "PYTHONPATH": os.pathsep.join(imports),
+        "PYTHONHASHSEED": "0",
+        "NBGRADER_EXECUTION": "autograde",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "JOBLIB_MULTIPROCESSING": "0",
+    }
+
+
+def start(
+    module: str, setup: str, stdin: int, stdout: int, stderr: int | None = None, env: dict[str, str] | None = None
+) -> subprocess.Popen[bytes]:
+    """Run `main` of one of this folder's modules, in its own session so that Ctrl-C reaches only the grader."""
+    code = f"import sys; sys.path.append({str(PACKAGE.parent)!r}); from {__package__}.{module} import main; main()"
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", code, setup],
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        env=env,
+        cwd=PACKAGE,
+        start_new_session=True,
+    )

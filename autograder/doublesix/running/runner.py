@@ -1,0 +1,165 @@
+"""The grader's side of running a notebook.
+
+    grader ── warm process ── one warden a notebook ── its kernel, in the sandbox
+
+The warm process imports the libraries once. A warden, forked from it, feeds cells to a kernel, enforces the limits and
+hands back checked outputs. Each ends when its pipe to the grader closes, so none outlives the grader.
+"""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+import nbformat
+from nbformat import NotebookNode
+
+from doublesix.running import launch, sandbox, wire
+from doublesix.running.jobs import Job, Limits, Outcome, RunnerFault
+
+
+class Runner:
+    """Runs notebooks, from any number of threads. Their code can read nothing in `hidden`."""
+
+    def __init__(
+        self, limits: Limits, hidden: Sequence[Path] = (), checks: Path | None = None, config: Any = None
+    ) -> None:
+        """`checks` is the course's own folder of checks, and `config` nbgrader's, for kernels other than Python."""
+        self.unprotected = sandbox.unprotected(limits)
+        self._config = config
+        self._environment = launch.environment(limits)
+        self._setup = json.dumps(
+            {
+                "limits": asdict(limits),
+                "hidden": [str(path.resolve()) for path in hidden],
+                "checks": checks and str(checks.resolve()),
+                "grader": os.getpid(),
+            }
+        )
+        self._lock = threading.Lock()
+        self._closed = False
+        self._lifelines: set[int] = set()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
+        self._warm: subprocess.Popen[bytes] | None = None
+        if limits.fork and sys.platform == "linux":
+            self._control, theirs = socket.socketpair()
+            with theirs:
+                self._warm = self._start("warm", theirs.fileno(), self._log.fileno())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop every notebook now. Calls of `run` that are waiting raise RunnerFault."""
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+            while self._lifelines:
+                os.close(self._lifelines.pop())
+            self._log.close()
+            if self._warm:
+                self._control.close()
+                self._warm.kill()
+                self._warm.wait()
+
+    def run(self, job: Job) -> Outcome:
+        notebook = nbformat.from_dict(job.notebook)
+        request = {"folder": str(job.folder.resolve()), "seed": job.seed}
+        if not _is_python(notebook):
+            reply = self._ask(request | {"notebook": notebook, "options": _executor_options(self._config)}, "foreign")
+            return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
+        code = {index: cell for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
+        cells = [{"source": cell.source, "test": _is_test(cell)} for cell in code.values()]
+        reply = self._ask(request | {"cells": cells}, "warden")
+        outcome = Outcome(notebook)
+        for (index, cell), ran in zip(code.items(), reply["cells"], strict=True):
+            cell.update(outputs=nbformat.from_dict(ran["outputs"]), execution_count=ran["count"])
+            if ran["stopped"]:
+                outcome.stopped[index] = ran["stopped"]
+            elif ran["report"] is not None:
+                outcome.reports[index] = ran["report"]
+        return outcome
+
+    def _start(self, module: str, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
+        environment = dict(os.environ) if module == "foreign" else self._environment
+        return launch.start(module, self._setup, stdin, stdout, self._log.fileno(), environment)
+
+    def _ask(self, request: wire.Message, module: str) -> wire.Message:
+        """Hand a request to a process of its own, and wait for the reply."""
+        try:
+            requests, replies, process = self._connect(module)
+        except OSError as error:
+            raise self._fault(f"The notebook could not be started ({error})") from error
+        with suppress(OSError):
+            wire.send(requests[0], request)
+        os.close(requests[0])
+        reply = next(wire.receive(replies), None)
+        with self._lock:
+            if not self._closed:
+                self._lifelines.remove(requests[1])
+                os.close(requests[1])
+        if process:
+            process.wait()
+        if reply is None or "fault" in reply or self._closed:
+            raise self._fault((reply or {}).get("fault", "The process that ran the notebook ended unexpectedly"))
+        return reply
+
+    def _connect(self, module: str) -> tuple[tuple[int, int], int, subprocess.Popen[bytes] | None]:
+        """Two handles on the request pipe (one to write with, one that `close` may close) and the reply pipe."""
+        with self._lock:
+            if self._closed:
+                raise OSError("the runner is closed")
+            (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+            process = None
+            try:
+                if self._warm and module == "warden":
+                    socket.send_fds(self._control, [b"!"], [their_requests, their_replies])
+                else:
+                    process = self._start(module, their_requests, their_replies)
+            except OSError:
+                os.close(requests)
+                os.close(replies)
+                raise
+            finally:
+                os.close(their_requests)
+                os.close(their_replies)
+            self._lifelines.add(requests)
+            return (os.dup(requests), requests), replies, process
+
+    def _fault(self, cause: str) -> RunnerFault:
+        with self._lock:
+            if self._closed:
+                return RunnerFault("Grading was stopped before this notebook finished.")
+            self._log.seek(0)
+            said = self._log.read().decode(errors="replace").strip().splitlines()
+        return RunnerFault(f"{cause}." + (f" The runner's last message was: {said[-1]}" if said else ""))
+
+
+def _is_python(notebook: NotebookNode) -> bool:
+    kernel = notebook.metadata.get("kernelspec", {})
+    language = kernel.get("language") or kernel.get("name", "python")
+    return str(language).lower().startswith("python")
+
+
+def _is_test(cell: NotebookNode) -> bool:
+    marks = cell.metadata.get("nbgrader", {})
+    return bool(marks.get("grade") and not marks.get("solution"))
+
+
+def _executor_options(config: Any) -> dict[str, Any]:
+    """The plain values that the course sets for nbgrader's executor."""
+    sections = [(config or {}).get(name, {}) for name in ("NotebookClient", "ExecutePreprocessor", "Execute")]
+    plain = str | int | float | list | dict | None
+    return {key: value for section in sections for key, value in section.items() if isinstance(value, plain)}

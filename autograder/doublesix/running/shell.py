@@ -1,0 +1,131 @@
+"""An IPython shell that behaves as Jupyter's does, but sends its outputs to the warden."""
+
+import ast
+import base64
+import builtins
+import json
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+
+from doublesix.running import tracebacks
+
+_KEEP = "_doublesix_result"
+
+
+class Publisher(DisplayPublisher):
+    shell: Any
+
+    def publish(self, data: Any, metadata: Any = None, *_: Any, transient: Any = None, **options: Any) -> None:
+        kind = "update" if options.get("update") else "display"
+        self.shell.send(kind, **_bundle(data, metadata), id=(transient or {}).get("display_id"))
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.send("clear", wait=bool(wait))
+
+
+class ResultHook(DisplayHook):
+    shell: Any
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.send("result", **_bundle(format_dict, md_dict))
+
+
+class Shell(InteractiveShell):
+    kernel = None
+    """Libraries such as pandas take a shell with this attribute for a notebook."""
+    send: Callable[..., None] = staticmethod(lambda kind, **content: None)
+    folder = "."
+    _order: dict[str, Any] | None = None
+
+    def execute(self, order: dict[str, Any]) -> BaseException | None:
+        """Run one cell as the warden orders, and return the exception that ended it, whether or not it was shown."""
+        self._order, self.execution_count = order, order["count"]
+        result = InteractiveShell.run_cell(self, order["source"], store_history=True)
+        return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+
+    async def run_ast_nodes(self, nodelist: Any, cell_name: str, interactivity: str = "last_expr", **more: Any) -> Any:
+        """Tell the warden of each statement, so that after a crash it can replay those that were sound."""
+        order, self._order = self._order, None
+        run = super().run_ast_nodes
+        if order is None:  # a magic is running a cell within the cell
+            return await run(nodelist, cell_name, interactivity, **more)
+        for number, node in enumerate(nodelist[: order["statements"]]):
+            self.send("statement", number=number)
+            last = node is nodelist[-1]
+            mode = interactivity if last or interactivity == "all" else "none"
+            if order["test"]:
+                # A test's value is its score, so it passes by whatever the notebook did to the way values are shown.
+                mode = "none"
+                if (
+                    last
+                    and isinstance(node, ast.Expr)
+                    and not DisplayHook.semicolon_at_end_of_expression(order["source"])
+                ):
+                    vars(builtins)[_KEEP] = self._score
+                    node.value = ast.copy_location(ast.Call(ast.Name(_KEEP, ast.Load()), [node.value], []), node.value)
+                    ast.fix_missing_locations(node)
+            if await run([node], cell_name, mode, **more):
+                return True
+        return False
+
+    def _score(self, value: Any) -> None:
+        if value is not None:
+            shown = ({}, {}) if type(value) in (int, float) else self.display_formatter.format(value)
+            self.send("score", **_bundle({"text/plain": repr(value), **shown[0]}, shown[1]))
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        error = self._get_exc_info(exc_tuple)[1]
+        if isinstance(error, UsageError):
+            self.show_usage_error(error)
+        else:
+            self.send("error", **tracebacks.describe(error, self.folder))
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        Shell.showtraceback(self)
+
+    def system(self, cmd: str) -> None:
+        """`!command`, through a pipe because the sandbox has no terminal."""
+        command = self.var_expand(cmd, depth=1)
+        with subprocess.Popen(
+            command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace"
+        ) as process:
+            while process.stdout and (text := process.stdout.read(2**14)):
+                sys.stdout.write(text)
+        self.user_ns["_exit_code"] = process.returncode
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def enable_gui(self, gui: Any = None) -> None:
+        """There is no screen, so there is no event loop to start."""
+
+    def init_virtualenv(self) -> None:
+        """The grader's environment is the notebook's."""
+
+    def _tee(self, channel: str) -> AbstractContextManager[None]:  # type: ignore[override]
+        """IPython would keep a copy of all that is printed, and so turn a flood of prints into a memory hog."""
+        return nullcontext()
+
+    def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
+        """IPython would colour each traceback for its history, which takes longer than most cells."""
+        return {}
+
+
+def _bundle(data: Any, metadata: Any) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        if isinstance(value, bytes):
+            return base64.b64encode(value).decode()
+        return value.tolist() if hasattr(value, "tolist") else str(value)
+
+    return json.loads(json.dumps({"data": data, "metadata": metadata or {}}, default=plain, skipkeys=True))

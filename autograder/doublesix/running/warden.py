@@ -1,0 +1,159 @@
+"""The process that sees one notebook through: it runs no student's code, and outlasts any kernel that does."""
+
+import os
+import threading
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from doublesix.running import family, launch, outputs, wire
+from doublesix.running.jobs import Limits, RunnerFault
+from doublesix.running.scratch import Scratch
+from doublesix.running.session import Run, Session, Spawn
+
+EXPLANATIONS = {
+    "time": "This cell was stopped after {allowance:.3g} seconds. Look for a loop that never ends, in the cell or in a "
+    "function that it calls.",
+    "memory": "This cell was stopped because it needed more than {memory_mb} MB of memory. Look for a list that grows "
+    "without end, or an array far larger than you meant.",
+    "files": "This cell was stopped because it wrote more than {files} files or {disk_mb} MB, or nested folders too "
+    "deeply. Look for a loop that writes without end.",
+    "processes": "This cell was stopped because more than {processes} processes were running. Look for a loop that "
+    "starts them without waiting for them to end.",
+    "exit": "This cell called exit(), so the rest of it did not run. Use `return` to leave a function and `break` to "
+    "leave a loop.",
+    "input": "This cell called input(), but nobody is there to type while a notebook is graded. Put the value in your "
+    "code instead.",
+    "died": "Python itself ended while this cell was running. That comes from a call such as os._exit(), or from a "
+    "crash such as a recursion far too deep.",
+    "report": "This cell was stopped because what it gave the check was far too large. Look at the size of your "
+    "results.",
+}
+_KILLED = -9
+_MOST_HALVINGS = 6
+_ALL_REPORTS = 2 * wire.LONGEST
+
+
+class Warden:
+    def __init__(self, limits: Limits, spawn: Spawn, request: wire.Message, abandoned: threading.Event) -> None:
+        self.limits, self.request = limits, request
+        self.scratch = Scratch(request["folder"], limits)
+        self.new_session = partial(Session, spawn, limits, self.scratch, abandoned)
+        self.session: Session | None = None
+        self.history: list[wire.Message] = []
+        """The orders that bring a new kernel to where the last one was."""
+        self.shown: list[outputs.Outputs] = []
+        self.lost = 0.0
+        self.reported = 0
+
+    @property
+    def allowance(self) -> float:
+        return self.limits.cell_seconds / 2 ** min(self.lost // self.limits.runaway_seconds, _MOST_HALVINGS)
+
+    def run(self) -> list[dict[str, Any]]:
+        try:
+            cells = [self._cell(cell) for cell in self.request["cells"]]
+            if self.scratch.disk_is_full():
+                raise self._full_disk()
+            return cells
+        finally:
+            self._end_session()
+            if self.scratch.overfull():
+                self.scratch.reset()
+            self.scratch.close()
+
+    def _cell(self, cell: wire.Message) -> dict[str, Any]:
+        if not cell["source"].strip():
+            return {"outputs": [], "count": None, "stopped": None, "report": None}
+        order = cell | {"count": len(self.shown) + 1, "statements": None}
+        # The system kills processes when the machine runs short of memory, so a killed cell gets a second try.
+        for _ in range(2):
+            session, allowance = self._restored(), self.allowance
+            shown = outputs.Outputs(order["count"], self.limits.output_kb, self.shown[:])
+            run = session.run(order, allowance, shown.take)
+            if not run.fatal or self._end_session() != _KILLED or run.cause != "died":
+                break
+        if run.cause == "disk" or (run.error and self.scratch.disk_is_full()):
+            raise self._full_disk()
+        if run.cause:
+            self.lost += run.seconds
+            order["statements"] = run.statement
+        elif self.reported + (size := sum(map(len, run.report))) > _ALL_REPORTS:
+            run.cause = "report"
+        else:
+            self.reported += size
+        self.history.append(order)
+        self.shown.append(shown)
+        stopped = run.cause and EXPLANATIONS[run.cause].format(allowance=allowance, **asdict(self.limits))
+        return {
+            "outputs": shown.finish(_explained(run, stopped) if stopped else run.error, cell["test"]),
+            "count": order["count"],
+            "stopped": stopped,
+            "report": "".join(run.report) if run.report and not stopped else None,
+        }
+
+    def _restored(self) -> Session:
+        """The kernel, or else a new one that has quietly run all that was sound so far."""
+        while self.session is None:
+            self.scratch.reset()
+            self.session = session = self.new_session()
+            session.begin(self.request["seed"])
+            for order in self.history:
+                run = session.run(order, self.allowance, lambda _: None)
+                self.lost += run.seconds
+                if run.fatal:
+                    self._end_session()
+                    if order["statements"] is not None and run.statement >= order["statements"]:
+                        self.history.remove(order)
+                    else:
+                        order["statements"] = run.statement
+                    break
+        return self.session
+
+    def _end_session(self) -> int:
+        session, self.session = self.session, None
+        return session.end() if session else 0
+
+    def _full_disk(self) -> RunnerFault:
+        return RunnerFault(f"The disk that holds {self.scratch.folder} is full. Free some space and grade again")
+
+
+def _explained(run: Run, explanation: str) -> outputs.Output:
+    """Where the cell was, if that is known, and then why it was stopped."""
+    place = run.error["traceback"][:-1] if run.error else []
+    lines = [*place, f"Stopped: {explanation}"]
+    return outputs.error({"ename": "Stopped", "evalue": explanation, "traceback": lines})
+
+
+def serve(setup: launch.Setup, spawn: Spawn, requests: int, replies: int) -> None:
+    """Answer one request, unless the grader closes its pipe first."""
+    inbox, abandoned = wire.receive(requests), threading.Event()
+    if (request := next(inbox, None)) is None:
+        return
+
+    def wait_for_grader() -> None:
+        next(inbox, None)
+        abandoned.set()
+
+    threading.Thread(target=wait_for_grader, daemon=True).start()
+    family.adopt_orphans()
+    reply: wire.Message
+    try:
+        reply = {"cells": Warden(setup.limits, spawn, request, abandoned).run()}
+    except (RunnerFault, OSError) as fault:
+        reply = {"fault": str(fault)}
+    with suppress(OSError):
+        wire.send(replies, reply)
+
+
+def main() -> None:
+    """Without fork, the warden and each of its kernels is a new Python."""
+    setup, kernels = launch.Setup.read(), []
+
+    def spawn(orders: int, replies: int) -> int:
+        kernels.append(launch.start("kernel", setup.text, orders, replies))
+        return kernels[-1].pid
+
+    serve(setup, spawn, *wire.take_standard_streams())
+    os._exit(0)

@@ -1,0 +1,112 @@
+"""What a cell's Python defines and uses, found without running it."""
+
+import ast
+import builtins
+import re
+import symtable
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+
+_MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![^=]).*$", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:def |class )?(\w+) *(?:\(.*:|=[^=]|<-)", re.MULTILINE)
+_GIVEN = frozenset(dir(builtins)) | {"display", "get_ipython"}
+_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Names:
+    binds: frozenset[str]
+    reads: frozenset[str] = frozenset()
+    """Global names that it takes from other cells, inside its functions too."""
+    reads_now: frozenset[str] = frozenset()
+    """Those of them that it needs as soon as it is run."""
+
+
+@lru_cache(maxsize=256)
+def parse(source: str) -> ast.Module | None:
+    """None unless it is Python, give or take magics. Line numbers are the cell's."""
+    for text in (source, _MAGIC.sub(r"\1pass", source)):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(text)
+        except _UNREADABLE:
+            continue
+    return None
+
+
+@lru_cache(maxsize=512)
+def names(source: str) -> Names:
+    """For broken Python and for other languages, a guess at what is defined."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            top = symtable.symtable(_MAGIC.sub(r"\1pass", source), "cell", "exec")
+    except _UNREADABLE:
+        return Names(frozenset(_DEFINITION.findall(source)))
+    binds = frozenset(each.get_name() for each in top.get_symbols() if each.is_assigned() or each.is_imported())
+    now: set[str] = set()
+    for table in top.get_children():
+        name = table.get_name()
+        if name not in binds or top.lookup(name).is_referenced():
+            now |= _globals(table)
+    now |= {each.get_name() for each in top.get_symbols() if each.is_referenced()}
+    return Names(binds, frozenset(_globals(top) - binds - _GIVEN), frozenset(now - binds - _GIVEN))
+
+
+def _globals(top: symtable.SymbolTable) -> set[str]:
+    found, tables = set(), [top]
+    for table in tables:
+        found |= {each.get_name() for each in table.get_symbols() if each.is_global() and each.is_referenced()}
+        tables += table.get_children()
+    return found
+
+
+def acts(source: str) -> bool:
+    """Whether it is Python that does something. A word, a number or a comment parses too, but is prose."""
+    tree = parse(source)
+    doing = (ast.Call, ast.Assign, ast.FunctionDef, ast.Import, ast.ImportFrom)
+    return tree is not None and any(isinstance(node, doing) for node in ast.walk(tree))
+
+
+def statements(source: str) -> list[str]:
+    """The text of each top-level statement, with the comments above it."""
+    lines = source.split("\n")
+    if tree := parse(source):
+        ends = sorted({node.end_lineno or 0 for node in tree.body})[:-1]
+    else:
+        ends = [number for number, line in enumerate(lines) if number and re.match(r"(?!else|elif|except)\w", line)]
+    return ["\n".join(lines[start:end]) for start, end in zip([0, *ends], [*ends, len(lines)], strict=True)]
+
+
+def up_to(source: str, wanted: frozenset[str]) -> str:
+    """The start of a cell, as far as the last statement that defines one of these names."""
+    parts = statements(source)
+    last = max((number for number, part in enumerate(parts) if names(part).binds & wanted), default=len(parts))
+    return "\n".join(parts[: last + 1])
+
+
+def unfenced(text: str) -> str:
+    """The code in a markdown cell."""
+    fenced = re.findall(r"^```\w*\n(.*?)\n```", text, re.MULTILINE | re.DOTALL)
+    return "\n\n".join(fenced) if fenced and not parse(text) else text
+
+
+def without_placeholder(source: str, stub: str) -> str:
+    """Drop the stub's `raise NotImplementedError()` wherever it stands in the way of the student's own statements."""
+    if "raise NotImplementedError" not in source or not (tree := parse(source)):
+        return source
+    lines, given = source.split("\n"), {line.strip() for line in stub.split("\n")}
+    leftovers = set()
+    for scope in ast.walk(tree):
+        if not isinstance(scope, ast.Module | ast.FunctionDef):
+            continue
+        body = scope.body[1:] if ast.get_docstring(scope) else scope.body
+        if all(lines[node.lineno - 1].strip() in given or isinstance(node, ast.Pass) for node in body):
+            continue
+        for node in body:
+            if isinstance(node, ast.Return):
+                break
+            line = lines[node.lineno - 1].strip()
+            if line.startswith("raise NotImplementedError") and line in given and node.lineno == node.end_lineno:
+                leftovers.add(node.lineno - 1)
+    return "\n".join(line for number, line in enumerate(lines) if number not in leftovers)

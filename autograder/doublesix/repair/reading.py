@@ -1,0 +1,174 @@
+"""Reading a notebook's cells from a file of any name, encoding or notebook format."""
+
+import codecs
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from doublesix.files import decode
+from doublesix.repair.cells import Cell
+
+MAX_MEGABYTES = 100
+MAX_CELLS = 1000
+MAX_CHARACTERS = 1_000_000
+
+_OTHER_FORMATS = {
+    r"%PDF": "a PDF",
+    r"PK\x03\x04": "a zip archive or an office document",
+    r"(?i)<(!doctype html|html)": "a web page",
+    r"\{\\rtf": "a rich-text document",
+}
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "mac_roman", "gbk", "cp932", "cp949", "big5"]
+_CP1252_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(128, 160)}
+
+
+class Unreadable(Exception):
+    """The message says why, and follows the file's name."""
+
+
+class NoNotebook(Unreadable):
+    """It is some other kind of file, rather than a broken notebook."""
+
+
+@dataclass
+class Draft:
+    path: Path
+    cells: list[Cell]
+    kernel: str
+    notes: list[str]
+
+
+def read(path: Path, expected: str) -> Draft:
+    """`expected` is text that the notebook probably holds, by which to tell one legacy encoding from another."""
+    text, notes = _decode(_load(path), expected)
+    data = _parse(text)
+    if not isinstance(data, dict) or not ("cells" in data or "worksheets" in data):
+        raise NoNotebook("is JSON, but not a notebook")
+    raw = data.get("cells")
+    if raw is None:
+        raw = [cell for sheet in _typed(data["worksheets"], list) for cell in _typed(_at(sheet, "cells"), list)]
+        notes.append("The notebook was converted from an older notebook format.")
+    if not isinstance(raw, list) or not raw:
+        raise Unreadable("is a notebook with no cells")
+    if len(raw) > MAX_CELLS:
+        raise Unreadable(f"has {len(raw):,} cells, and the limit is {MAX_CELLS:,}")
+    cells = [_cell(cell) for cell in raw]
+    if sum(len(cell.source) for cell in cells) > MAX_CHARACTERS:
+        raise Unreadable(f"has more than the limit of {MAX_CHARACTERS:,} characters in its cells")
+    if any([_ungarble(cell, expected) for cell in cells]):  # noqa: C419 (every cell must be visited)
+        notes.append("Symbols that a wrong text encoding had garbled were restored.")
+    return Draft(path, cells, _typed(_at(data, "metadata", "kernelspec", "name"), str), notes)
+
+
+def _load(path: Path) -> bytes:
+    """A data file is turned away by its first bytes, however large it is."""
+    try:
+        if not path.is_file():
+            raise NoNotebook("is not a file")
+        with path.open("rb") as file:
+            head = file.read(4096)
+            _require_notebook(head.replace(b"\0", b"").decode("ascii", "ignore").lstrip(), path)
+            if path.stat().st_size > MAX_MEGABYTES * 10**6:
+                raise Unreadable(f"is over the limit of {MAX_MEGABYTES} MB, so its outputs need clearing")
+            return head + file.read()
+    except OSError as error:
+        raise Unreadable(f"cannot be opened ({error.strerror})") from error
+
+
+def _require_notebook(head: str, path: Path) -> None:
+    named = ".ipynb" in path.name.lower()
+    for pattern, kind in _OTHER_FORMATS.items():
+        if re.match(pattern, head):
+            raise NoNotebook(f"is {kind}, not a notebook")
+    if named and not head:
+        raise Unreadable("is empty, so the upload probably failed")
+    if not head.startswith("{") or not (named or re.search('"(cells|worksheets|nbformat|kernelspec)"', head)):
+        raise NoNotebook("is a Python script, not a notebook" if path.suffix == ".py" else "is not a notebook")
+
+
+def _decode(data: bytes, expected: str) -> tuple[str, list[str]]:
+    try:
+        text, encoding, bom = decode(data)
+    except UnicodeDecodeError as error:
+        if data.startswith(codecs.BOM_UTF8):
+            return _decode(data[3:], expected)
+        raise Unreadable("ends in the middle of a character, so the upload was probably cut short") from error
+    if encoding == "utf-8":
+        return text, ["A byte-order mark at the start of the file was skipped."] if bom else []
+    if not encoding.startswith("utf"):
+        symbols = {symbol for symbol in expected if not symbol.isascii()}
+        best = len(symbols.intersection(text))
+        for page in _CODE_PAGES:
+            with suppress(UnicodeDecodeError):
+                if (found := len(symbols.intersection(attempt := data.decode(page)))) > best:
+                    text, encoding, best = attempt, page, found
+    return text, [f"The file was read as {encoding}, since it is not in a notebook's usual encoding, UTF-8."]
+
+
+def _parse(text: str) -> Any:
+    text = text.strip("\0\x1a\ufeff \t\r\n")
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated") or error.pos > len(text) - 6 and error.msg != "Extra data":
+            raise Unreadable("ends in the middle of the notebook, so the upload was probably cut short") from error
+        raise Unreadable(f"is damaged at line {error.lineno}, where it stops being valid JSON") from error
+    except (RecursionError, ValueError) as error:
+        raise Unreadable("holds data nested too deeply, or a number too long, to be read") from error
+
+
+def _cell(raw: Any) -> Cell:
+    """Only what grading needs is taken, so nothing else in the file has to be valid."""
+    if not isinstance(raw, dict):
+        raise Unreadable("has something that is not a cell among its cells")
+    source, kind = _text(raw.get("source", raw.get("input"))), raw.get("cell_type")
+    if kind == "heading":
+        source, kind = "#" * min(6, _typed(raw.get("level"), int) or 1) + " " + source, "markdown"
+    tag = _typed(_at(raw, "metadata", "nbgrader"), dict)
+    tag = {key: value for key, value in tag.items() if isinstance(value, str | int | float)}
+    attachments = {
+        _text(name): {_text(mime): _text(data) for mime, data in _typed(bundle, dict).items()}
+        for name, bundle in _typed(raw.get("attachments"), dict).items()
+    }
+    return Cell(
+        kind if kind in ("markdown", "raw") else "code",
+        source.replace("\r\n", "\n").replace("\r", "\n"),
+        _typed(raw.get("id") or _at(raw, "metadata", "id"), str),
+        tag | {"grade_id": _typed(tag.get("grade_id"), str)},
+        attachments,
+    )
+
+
+def _ungarble(cell: Cell, expected: str) -> bool:
+    """Undo UTF-8 having been read as Windows or Mac text and saved again, which turns "é" into "Ã©" or "√©"."""
+    if cell.source.isascii() or cell.source in expected:
+        return False
+    for text, page in [(cell.source.translate(_CP1252_BYTES), "latin-1"), (cell.source, "mac_roman")]:
+        with suppress(UnicodeError):
+            restored = text.encode(page).decode()
+            # "√π" and "×½" are valid UTF-8 too when read that way, so the result must look intended.
+            if any(symbol in expected or "\u0370" <= symbol <= "\u03ff" or "\u2000" <= symbol <= "\u22ff"
+                   or (page == "latin-1" and symbol <= "\u017f")
+                   for symbol in set(restored) if not symbol.isascii()):  # fmt: skip
+                cell.source = restored
+                _ungarble(cell, expected)
+                return True
+    return False
+
+
+def _text(value: Any) -> str:
+    lines = value if isinstance(value, list) else [value]
+    return "".join(line for line in lines if isinstance(line, str)).encode(errors="replace").decode()
+
+
+def _typed(value: Any, kind: type) -> Any:
+    return value if isinstance(value, kind) else kind()
+
+
+def _at(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = _typed(value, dict).get(key)
+    return value

@@ -1,0 +1,20 @@
+"""Partial credit: each property that fails costs its share of the part."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from doublesix.checking import Verdict
+
+
+class Fault(NamedTuple):
+    cost: float
+    message: str
+    name: str
+
+
+def verdict(faults: Iterable[Fault], praise: str) -> Verdict:
+    found = list(faults)
+    if not found:
+        return Verdict(1.0, praise)
+    share = max(0.0, round(1 - sum(fault.cost for fault in found), 9))
+    return Verdict(share, "\n".join(fault.message for fault in found), tuple(dict.fromkeys(f.name for f in found)))

@@ -1,0 +1,1 @@
+"""The autograder zip for Gradescope: building it here, and running it there."""

@@ -1,0 +1,92 @@
+"""Building the zip that an instructor uploads to Gradescope."""
+
+import contextlib
+import json
+import sys
+import zipfile
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from doublesix.course import submissions, templates
+from doublesix.course.folder import Course
+from doublesix.course.grading import released_paper
+from doublesix.course.lines import is_test, points
+from doublesix.errors import Refusal
+from doublesix.files import write_atomically
+from doublesix.gradescope import wheel
+from doublesix.gradescope.run import SETTINGS
+from doublesix.running.jobs import Limits
+
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
+
+CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "processes": 16}
+"""For 768 MB, and for 10 minutes on half a processor: twenty endless cells then take 205 of its 300 seconds."""
+
+
+def build(course: Course, assignment: str, output: Path, visibility: str) -> Path:
+    """Write the autograder for an assignment as it was released. `visibility` is when students see their marks."""
+    if visibility not in VISIBILITIES:
+        raise Refusal(f"{visibility!r} is not a visibility; choose from: {', '.join(VISIBILITIES)}.")
+    _require_free(output, course)
+    paper = released_paper(course, assignment)
+    for template in paper.templates.values():
+        if (language := template.graded.metadata.get("kernelspec", {}).get("language", "python")) != "python":
+            raise Refusal(
+                f"{template.name}.ipynb is in {language}, and the zip runs only Python: use `doublesix grade`."
+            )
+    if not any(is_test(cell) and points(cell) for each in paper.templates.values() for cell in each.graded.cells):
+        raise Refusal(
+            f"{assignment} has no automatic points, so it needs no autograder: mark it by hand in Gradescope."
+        )
+    settings = {
+        "assignment": assignment,
+        "visibility": visibility,
+        "limits": asdict(_fitted(course.limits)),
+        "notebooks": {name: [each.graded, each.released] for name, each in paper.templates.items()},
+        "others": _others(course, assignment),
+    }
+    files = {name: _script(name) for name in ("setup.sh", "run_autograder")}
+    files[SETTINGS] = json.dumps(settings, indent=1).encode()
+    files["python-version"] = f"{sys.version_info.major}.{sys.version_info.minor}\n".encode()
+    files["constraints.txt"] = wheel.constraints().encode()
+    files.update([wheel.build()])
+    if (extra := course.root / "gradescope-requirements.txt").is_file():
+        files["requirements.txt"] = extra.read_bytes()
+    files |= {f"data/{name}": path.read_bytes() for name, path in paper.data.items()}
+    for path in submissions.files_in(course.checks, ["__pycache__", ".ipynb_checkpoints"]):
+        files[f"checks/{path.relative_to(course.checks).as_posix()}"] = path.read_bytes()
+    write_atomically(output, wheel.zipped(files))
+    return output
+
+
+def _require_free(output: Path, course: Course) -> None:
+    """Only an earlier autograder zip is ever replaced."""
+    if any(output.resolve().is_relative_to(course.path(step, "x").parent) for step in ("source", "release")):
+        raise Refusal(f"{output} would be handed to students, and the zip holds the answers: choose another --output.")
+    with contextlib.suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(output) as archive:
+        if SETTINGS in archive.namelist():
+            return
+    if output.exists():
+        raise Refusal(f"{output} exists and is not an autograder zip, so it is left alone: choose another --output.")
+
+
+def _fitted(limits: Limits) -> Limits:
+    lower: dict[str, Any] = {name: min(most, getattr(limits, name)) for name, most in CEILINGS.items()}
+    return replace(limits, **lower, readable=(), fork=True, sandbox=True)
+
+
+def _others(course: Course, assignment: str) -> dict[str, dict[str, Any]]:
+    """The other assignments as students have them, to tell someone who uploads the wrong one which it is."""
+    found = {}
+    for name in course.assignments():
+        if name != assignment:
+            with contextlib.suppress(Refusal):
+                released = templates.read_notebooks(course.path("release", name))
+                found[name] = {title: [notebook, notebook] for title, notebook in released.items()}
+    return found
+
+
+def _script(name: str) -> bytes:
+    """A checkout on Windows may have given it line ends that bash cannot read."""
+    return Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")

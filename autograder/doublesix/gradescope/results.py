@@ -1,0 +1,58 @@
+"""A submission's result in the form of Gradescope's results.json."""
+
+from typing import Any
+
+from doublesix.course.results import CheckResult, Result
+
+_NOT_A_MARK = "The 0 shown is not a mark for your work."
+
+
+def to_gradescope(result: Result, visibility: str) -> dict[str, Any]:
+    """Marks and hints show when the instructor chose. Repairs and problems, which tell neither, show at once."""
+    if result.problem:
+        return not_graded(result.problem)
+    checks = [check for check in result.checks if check.status != "manual"]
+    several = len({check.notebook for check in result.checks}) > 1
+    lines = ["Your notebook was received and graded."]
+    if result.repairs:
+        lines += ["", "A repaired copy was graded; your file is unchanged.", *(f"- {note}" for note in result.repairs)]
+    if by_hand := sum(check.max_score for check in result.checks if check.status == "manual"):
+        lines += ["", f"Another {by_hand:g} points are marked by hand, and are not counted here."]
+    if faulty := [check.part for check in checks if check.status == "error"]:
+        lines += ["", f"The autograder failed on: {', '.join(faulty)}. {_NOT_A_MARK} Please tell your instructor."]
+    tests = [
+        _test(check, checks, several) | {"number": str(number), "visibility": visibility}
+        for number, check in enumerate(checks, 1)
+    ]
+    return _page(round(sum(check.score for check in checks), 6), "\n".join(lines), tests, bool(faulty))
+
+
+def not_graded(problem: str) -> dict[str, Any]:
+    """Gradescope wants a score even so."""
+    test = {"name": "Not graded", "status": "failed", "output": problem, "visibility": "visible"}
+    return _page(0, f"NOT GRADED. {problem}\n{_NOT_A_MARK}", [test], True)
+
+
+def _page(score: float, output: str, tests: list[dict[str, Any]], needs_instructor: bool) -> dict[str, Any]:
+    return {
+        "score": score,
+        "output": output,
+        "output_format": "text",  # the default would read a student's file name as HTML
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "extra_data": {"needs_instructor": needs_instructor},
+        "tests": tests,
+    }
+
+
+def _test(check: CheckResult, checks: list[CheckResult], several: bool) -> dict[str, Any]:
+    shared = sum((other.notebook, other.part) == (check.notebook, check.part) for other in checks) > 1
+    name = (f"{check.notebook}: " if several else "") + check.part + (f" ({check.id})" if shared else "")
+    return {
+        "name": f"{name} (not marked: the autograder failed)" if check.status == "error" else name,
+        "score": check.score,
+        "max_score": check.max_score,
+        "status": "passed" if check.status == "passed" else "failed",
+        "output": check.message,
+        "output_format": "text",
+    }

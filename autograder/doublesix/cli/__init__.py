@@ -62,6 +62,9 @@ def parser() -> argparse.ArgumentParser:
         "one",
     )
     add("download", type=Path, metavar="ZIP_OR_FOLDER", help="as the LMS gave it, zipped or unpacked")
+    systems = ["canvas", "moodle", "blackboard", "brightspace", "plain"]
+    add("--system", choices=systems, help="where the download is from (default: tell by its file names)")
+    add("--replace", action="store_true", help="let it count over a newer or hand-edited submission, which is kept")
 
     add = command(
         "grade",

@@ -1,6 +1,7 @@
 """What each command does and prints. Each returns whether all is well."""
 
 import itertools
+import sys
 from pathlib import Path
 
 from doublesix.cli import terminal
@@ -66,6 +67,19 @@ def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
     return terminal.troubles(results, named=False)
 
 
+def collect(assignment: str, download: Path, system: str | None, replace: bool) -> bool:
+    from doublesix.lms.collect import collect as take
+
+    course = Course(Path())
+    with course.lock():
+        collected = take(course, assignment, download, system, replace)
+    table(["file", "student", "outcome"], [[row.file, row.student or "", row.outcome] for row in collected.rows])
+    for sentence in collected.notes:
+        say(sentence)
+    say(f"{collected.system}: work from {len(collected.students)} students. Next: doublesix grade {assignment}")
+    return collected.ok
+
+
 def grade(assignments: list[str], student: str | None, force: bool, jobs: int | None, json: bool) -> bool:
     graded = grading.grade(Course(Path()), assignments, student, jobs, force)
     if json:
@@ -83,6 +97,7 @@ def grade(assignments: list[str], student: str | None, force: bool, jobs: int | 
 
 
 def feedback(assignments: list[str], zip: str | None) -> bool:
+    from doublesix.lms.packs import pack_feedback
     from doublesix.pages.feedback import write_feedback
 
     course = Course(Path())
@@ -94,7 +109,34 @@ def feedback(assignments: list[str], zip: str | None) -> bool:
             rows.append([name, sum(not r.problem for r in results), sum(r.unmarked > 0 for r in results), place])
         table(["assignment", "students", "still to mark", "pages in"], rows)
         well = terminal.troubles([result for results in classes.values() for result in results])
+        for packed in [pack_feedback(course, name, zip) for name in classes] if zip else []:
+            say(f"Packed {packed.count} pages in {course.show(packed.path)}")
+            table(["not packed", "why"], list(packed.skipped.items()))
+            well &= packed.ok
     return well
+
+
+def export(assignment: str, into: Path | None, column: str | None, output: Path | None, allow_unmarked: bool) -> bool:
+    from doublesix.lms.export import export as write
+
+    course = Course(Path())
+    with course.lock():
+        exported = write(course, assignment, into, output, column, allow_unmarked)
+    if exported.path is None:
+        sys.stdout.buffer.write(exported.data)
+    tell = say if exported.path else note
+    for row in exported.rows:
+        tell(f"{row.student}: {row.outcome}")
+    tell(exported.summary)
+    return exported.ok
+
+
+def gradescope(assignment: str, output: Path | None, visibility: str) -> bool:
+    from doublesix.gradescope.bundle import build
+
+    path = build(Course(Path()), assignment, output or Path(f"{assignment}-gradescope.zip"), visibility)
+    say(f"Wrote {path}. Upload it under Configure Autograder in Gradescope.")
+    return True
 
 
 def report(assignments: list[str], output: Path | None) -> bool:

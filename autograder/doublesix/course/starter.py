@@ -10,9 +10,7 @@ STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.
 """A wheel carries the course inside the package; a checkout is the course itself."""
 ASSIGNMENTS = ("miniopoly", "monopoly", "demere")
 
-_PRIVATE = (
-    "# Students' work and marks.\n/submitted/\n/autograded/\n/feedback/\n/gradebook.db\n/.doublesix/\n/report.html\n"
-)
+_PRIVATE = "submitted/ autograded/ feedback/ teams/ .doublesix/ gradebook.db report.html *.zip *.csv"
 
 
 def init(folder: Path) -> list[str]:
@@ -27,5 +25,6 @@ def init(folder: Path) -> list[str]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(STARTER / name, folder / name)
     if not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text(_PRIVATE, encoding="utf-8")
+        lines = "".join(f"/{name}\n" for name in _PRIVATE.split())
+        (folder / ".gitignore").write_text(f"# Students' work and marks.\n{lines}", encoding="utf-8")
     return names

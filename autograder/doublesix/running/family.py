@@ -26,6 +26,13 @@ def end_descendants() -> None:
         psutil.wait_procs(descendants, timeout=0.02)
 
 
+def _newest_process() -> bytes | None:
+    """While the machine starts no process, the costly search for descendants can be skipped."""
+    with suppress(OSError), open("/proc/loadavg", "rb", buffering=0) as load:
+        return load.read().split()[-1]
+    return None
+
+
 class Family:
     def __init__(self, pid: int) -> None:
         self.kernel = psutil.Process(pid)
@@ -34,11 +41,13 @@ class Family:
         self.elapsed = 0.0
         """Seconds spent computing or asleep. This clock stands still while the family waits for a processor."""
         self._cpu: dict[int, float] = {}
+        self._newest = _newest_process()
         self._when = time.monotonic()
 
-    def look(self, everyone: bool) -> None:
-        """Advance the clock. Finding new members means listing every process, so it is done only when asked."""
-        if everyone:
+    def look(self) -> None:
+        """Find the members and advance the clock."""
+        newest, self._newest = self._newest, _newest_process()
+        if newest is None or newest != self._newest or len(self.members) > 1:
             self.members = psutil.Process().children(recursive=True)
         used, waiting = 0.0, False
         for process in self.members:
@@ -47,8 +56,9 @@ class Family:
                 used += max(cpu - self._cpu.get(process.pid, 0), 0)
                 self._cpu[process.pid] = cpu
                 waiting |= process.status() == psutil.STATUS_RUNNING
-                if process.status() == psutil.STATUS_ZOMBIE and process != self.kernel:
-                    process.wait(0) if process.ppid() == os.getpid() else None
+                adopted = process != self.kernel and process.ppid() == os.getpid()
+                if adopted and process.status() == psutil.STATUS_ZOMBIE:
+                    process.wait(0)
         now = time.monotonic()
         passed, self._when = now - self._when, now
         # A long gap with no work done means that the whole machine was suspended.

@@ -1,9 +1,13 @@
 """What the runner is given and what it hands back."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from nbformat import NotebookNode
+if TYPE_CHECKING:  # nbformat takes longer to import than all that the warm process needs.
+    from nbformat import NotebookNode
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class Limits:
     output_kb: int = 100
     """Printed text kept for one cell. Figures and other rich output get fifty times as much."""
     sandbox: bool = True
+    landlock: int = 9
+    """The newest version of Landlock to use. A lower number behaves as an older Linux does."""
     fork: bool = True
     """False starts a new Python for every notebook, as on macOS and Windows."""
     readable: tuple[str, ...] = ()

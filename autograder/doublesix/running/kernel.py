@@ -5,6 +5,7 @@ import errno
 import getpass
 import importlib
 import io
+import multiprocessing
 import os
 import signal
 import site
@@ -17,6 +18,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from matplotlib import font_manager
 from traitlets.config import Config
 
 from doublesix.checking import hook, suites
@@ -25,7 +27,7 @@ from doublesix.running.launch import Setup
 from doublesix.running.shell import Publisher, ResultHook, Shell
 from doublesix.running.streams import Outbox
 
-_LIBRARIES = "numpy pandas matplotlib.pyplot csv fractions statistics"
+_LIBRARIES = "numpy pandas matplotlib.pyplot csv fractions statistics multiprocessing.heap multiprocessing.synchronize"
 _REHEARSAL = """
 import io, matplotlib.pyplot as plt, numpy as np, pandas as pd
 table = pd.read_csv(io.StringIO(pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).to_csv()))
@@ -57,14 +59,18 @@ class Kernel:
             self.shell = Shell.instance(
                 config=config, ipython_dir=profile, display_pub_class=Publisher, displayhook_class=ResultHook
             )
-        for name in _LIBRARIES.split():
-            importlib.import_module(name)
+        with self.shell.builtin_trap:  # pandas chooses how tables look by whether it is imported in a notebook.
+            for name in _LIBRARIES.split():
+                importlib.import_module(name)
         self.shell.enable_matplotlib("inline")
         hook.session.checks = setup.checks
         for suite in suites.everything(setup.checks):
             for name in filter(suite.has, ("rules", "probes")):
                 _preload(suite, name)
-        self.sandbox = sandbox.Sandbox(setup)
+        fonts = {os.path.dirname(font.fname) for font in font_manager.fontManager.ttflist}
+        self.sandbox = sandbox.Sandbox(setup, sorted(fonts))
+        if sys.platform == "linux":  # Later Pythons default to workers that cannot see a notebook's functions.
+            multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore
 
     def rehearse(self) -> None:
         """Have the libraries do now the work that they leave until first use: fonts, lazy imports, caches."""
@@ -79,8 +85,9 @@ class Kernel:
         outbox = Outbox(replies)
         try:
             self.sandbox.enter(Path(start["folder"]), Path(start["home"]))
-        except OSError as error:
-            outbox.send("fault", cause=f"The sandbox could not be set up ({error})")
+        except OSError as fault:
+            advice = "List what it needs in c.DoubleSix.readable, or set c.DoubleSix.sandbox = False"
+            outbox.send("fault", cause=f"The sandbox could not be set up ({fault}). {advice}")
             return
         seeds.plant(start["seed"])
         self.shell.send = outbox.send

@@ -61,7 +61,7 @@ class Session:
         if message.get("kind") != "ready":
             raise RunnerFault(message.get("cause", "Python could not be started for this notebook"))
         self.family.baseline = self.family.memory()
-        self.family.look(everyone=False)
+        self.family.look()
 
     def end(self) -> int:
         if self._status is None:
@@ -105,7 +105,7 @@ class Session:
 
     def _look(self, run: Run) -> None:
         effort = time.thread_time()
-        self.family.look(everyone=True)
+        self.family.look()
         if excess := self._excess():
             run.cause, run.fatal = excess, True
         elif not self.family.alive() and self._replies.empty():  # A child of its may be holding the pipe open.
@@ -118,7 +118,7 @@ class Session:
             run.error = outputs.error(message["error"])
             if message.get("cause") in ("exit", "input", "memory", "files", "disk"):
                 run.cause = run.cause or message["cause"]
-        family.look(everyone=bool(run.cause))
+        family.look()
         if excess := self._excess():
             run.cause, run.fatal = excess, True
         elif run.cause in ("time", "memory", "files"):

@@ -42,6 +42,7 @@ class ResultHook(DisplayHook):
 
 
 class Shell(InteractiveShell):
+    display_formatter: Any
     kernel = None
     """Libraries such as pandas take a shell with this attribute for a notebook."""
     send: Callable[..., None] = staticmethod(lambda kind, **content: None)
@@ -54,34 +55,40 @@ class Shell(InteractiveShell):
         result = InteractiveShell.run_cell(self, order["source"], store_history=True)
         return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
 
-    async def run_ast_nodes(self, nodelist: Any, cell_name: str, interactivity: str = "last_expr", **more: Any) -> Any:
+    async def run_ast_nodes(
+        self,
+        nodelist: Any,
+        cell_name: str,
+        interactivity: str = "last_expr",
+        compiler: Any = compile,
+        result: Any = None,
+    ) -> bool:
         """Tell the warden of each statement, so that after a crash it can replay those that were sound."""
         order, self._order = self._order, None
         run = super().run_ast_nodes
         if order is None:  # a magic is running a cell within the cell
-            return await run(nodelist, cell_name, interactivity, **more)
+            return await run(nodelist, cell_name, interactivity, compiler, result)
         for number, node in enumerate(nodelist[: order["statements"]]):
             self.send("statement", number=number)
             last = node is nodelist[-1]
             mode = interactivity if last or interactivity == "all" else "none"
             if order["test"]:
-                # A test's value is its score, so it passes by whatever the notebook did to the way values are shown.
                 mode = "none"
-                if (
-                    last
-                    and isinstance(node, ast.Expr)
-                    and not DisplayHook.semicolon_at_end_of_expression(order["source"])
-                ):
-                    vars(builtins)[_KEEP] = self._score
-                    node.value = ast.copy_location(ast.Call(ast.Name(_KEEP, ast.Load()), [node.value], []), node.value)
-                    ast.fix_missing_locations(node)
-            if await run([node], cell_name, mode, **more):
+                if last and isinstance(node, ast.Expr) and not _ends_in_semicolon(order["source"]):
+                    self._keep_value(node)
+            if await run([node], cell_name, mode, compiler, result):
                 return True
         return False
 
+    def _keep_value(self, node: ast.Expr) -> None:
+        """A test's value is its score, so it passes by whatever the notebook did to the way values are shown."""
+        vars(builtins)[_KEEP] = self._score
+        node.value = ast.copy_location(ast.Call(ast.Name(_KEEP, ast.Load()), [node.value], []), node.value)
+        ast.fix_missing_locations(node)
+
     def _score(self, value: Any) -> None:
         if value is not None:
-            shown = ({}, {}) if type(value) in (int, float) else self.display_formatter.format(value)
+            shown: Any = ({}, {}) if type(value) in (int, float) else self.display_formatter.format(value)
             self.send("score", **_bundle({"text/plain": repr(value), **shown[0]}, shown[1]))
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
@@ -120,6 +127,10 @@ class Shell(InteractiveShell):
     def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
         """IPython would colour each traceback for its history, which takes longer than most cells."""
         return {}
+
+
+def _ends_in_semicolon(source: str) -> bool:
+    return ";" in source and bool(DisplayHook.semicolon_at_end_of_expression(source))
 
 
 def _bundle(data: Any, metadata: Any) -> dict[str, Any]:

@@ -9,6 +9,9 @@ from typing import Any
 
 from doublesix.running import wire
 
+if sys.platform != "win32":
+    import fcntl
+
 _BATCH = 2**14
 _RAW_KEPT = 2**20
 
@@ -23,8 +26,10 @@ class Outbox:
         self._texts: list[str] = []
         self.forked = False
         # What child processes and compiled code write to descriptors 1 and 2 waits in these files.
-        self._raw = {name: tempfile.TemporaryFile("a+b", 0) for name in ("stdout", "stderr")}  # noqa: SIM115
+        self._raw = {name: tempfile.TemporaryFile("w+b", 0) for name in ("stdout", "stderr")}  # noqa: SIM115
         for number, (name, file) in enumerate(self._raw.items(), 1):
+            if sys.platform != "win32":
+                fcntl.fcntl(file, fcntl.F_SETFL, os.O_APPEND)
             os.dup2(file.fileno(), number)
             setattr(sys, name, _Stream(self, name, number))
         if hasattr(os, "register_at_fork"):
@@ -59,7 +64,7 @@ class Outbox:
                 if os.fstat(file.fileno()).st_size:
                     file.seek(0)
                     self.write(name, file.read(_RAW_KEPT).decode(errors="replace"))
-                    file.truncate(0)
+                    file.truncate(file.seek(0))
             self.flush()
             wire.send(self._fd, {"kind": kind, **content})
 

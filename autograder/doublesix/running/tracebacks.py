@@ -17,7 +17,8 @@ _FRAMES = 12
 
 def describe(error: BaseException, folder: str) -> dict[str, Any]:
     """`folder` is the notebook's. Frames in files elsewhere are left out."""
-    name, value, lines = type(error).__name__, "", []
+    name, value = type(error).__name__, ""
+    lines: list[str] = []
     with suppress(Exception):  # The exception's own methods are the student's code.
         value = str(error)
         lines = list(error._render_traceback_()) if hasattr(error, "_render_traceback_") else _lines(error, folder)

@@ -66,7 +66,7 @@ class Warden:
     def _cell(self, cell: wire.Message) -> dict[str, Any]:
         if not cell["source"].strip():
             return {"outputs": [], "count": None, "stopped": None, "report": None}
-        order = cell | {"count": len(self.shown) + 1, "statements": None}
+        order: wire.Message = cell | {"count": len(self.shown) + 1, "statements": None}
         # The system kills processes when the machine runs short of memory, so a killed cell gets a second try.
         for _ in range(2):
             session, allowance = self._restored(), self.allowance

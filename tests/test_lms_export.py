@@ -95,6 +95,12 @@ def test_students_who_were_not_collected_are_found_by_username_or_name(tiny, sys
     assert not exported.ok and "not in the sheet" in outcomes(exported)["stranger"]
 
 
+def test_a_sheet_that_went_through_a_spreadsheet(tiny):
+    collect_and_mark(tiny, *SYSTEMS["canvas"][1:])
+    sheet = "sep=;\n\nStudent ;ID;Section;Dice (12);Score\n;;;15,00;(read only)\nDoe, Jane;1001.0;A{}\n"
+    assert fill(tiny, sheet).data.decode() == sheet.format(";11,25")
+
+
 def test_a_german_worksheet_gets_decimal_commas_and_no_mark_above_its_maximum(tiny):
     sheet = (
         "ID,Vollständiger Name,Matrikel,Status,Bewertung,Bestwertung,Bewertung kann geändert werden,Abgabe,Geändert\n"

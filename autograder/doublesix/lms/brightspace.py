@@ -14,7 +14,7 @@ _NAME = re.compile(
     r"(?P<when>(?P<day>(?:(?! - )[^/]){0,30}?\d{4}(?:-\d\d-\d\d)?),?\s(?P<hour>\d\d?)[_:.h]?(?P<minute>\d\d)"
     r"\s?(?P<half>[AaPp]\.?[Mm]\.?)?)(?: - |/)(?P<path>.+)"
 )
-_COLUMN = re.compile(r"(?P<name>.*?)\s*Points Grade\s*(?:<.*?(?:MaxPoints:\s*(?P<points>[\d.,]+).*)?>)?", re.IGNORECASE)
+_COLUMN = re.compile(r"(?P<name>.*?)\s*Points Grade\s*(?:<.*?Max ?Points:\s*(?P<points>[\d.,]+).*>)?", re.IGNORECASE)
 
 
 def uploads(download: Download) -> list[Upload]:

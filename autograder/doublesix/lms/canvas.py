@@ -71,7 +71,7 @@ def layout(header: Line, lines: list[Line]) -> Layout | None:
     user, student = header.find("ID"), header.find("Student", "Student Name")
     if user is None or (student is None and header.find("LastName") is None):
         return None
-    points = next((line for line in lines if line.find("Points Possible") is not None), Line(0, [], []))
+    points = next((line for line in lines if _gives_points(line, user)), Line(0, [], []))
     columns = [
         Column(index, title, found[1], points[index])
         for index, title in enumerate(header.cells)
@@ -83,3 +83,7 @@ def layout(header: Line, lines: list[Line]) -> Layout | None:
         if line is not points and ((name := line[student] or full_name(header, line)) or line[user])
     ]
     return Layout(columns, people)
+
+
+def _gives_points(line: Line, user: int) -> bool:
+    return line.find("Points Possible") is not None or (not line[user] and line.find("(read only)") is not None)

@@ -38,7 +38,7 @@ def fill(sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender
     samples = [column.points, *(person.line[c.index] for c in [column, *layout.columns] for person in layout.people)]
     decimal = decimal_mark(samples, separator)
     matches = match(system, layout.people, senders)
-    advice = f"; to settle it, see teams/{assignment}.csv in the LMS guide"
+    advice = f"; name the right rows in teams/{assignment}.csv, on a line like: submission,username,username"
     filled = Filled(rows=[Row(student, f"not matched: {why}{advice}", False) for student, why in matches.failures])
     values: list[tuple[Line, str]] = []
     by_student = {sender.student: sender for sender in senders}

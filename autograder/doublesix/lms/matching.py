@@ -42,7 +42,7 @@ class _Index:
 
 def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
     """The surer ways go first, and a row that one of them settled is not offered to the next."""
-    keys = _Index(people, lambda person: [person.key])
+    keys = _Index(people, lambda person: [_id(person.key)])
     ids = _Index(people, lambda person: map(_id, person.ids))
     mailboxes = _Index(people, lambda person: [_id(id_).partition("@")[0] for id_ in person.ids if "@" in id_])
     groups = _Index(people, lambda person: map(names.squash, person.groups))
@@ -55,7 +55,7 @@ def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
     def by_key(sender: Sender) -> list[Person]:
         if not sender.entry or sender.entry.system != system:
             return []
-        found = keys.find([sender.entry.key])
+        found = keys.find([_id(sender.entry.key)])
         return [person for person in found if system != "moodle" or _is_participant(sender.entry.name, person)]
 
     def by_id(sender: Sender) -> list[Person]:
@@ -87,7 +87,9 @@ def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
                 matches.rows[person] = rivals[0].student
         placed = set(matches.rows.values())
         waiting = [sender for sender in waiting if sender.student not in placed and sender not in doubts]
-    matches.failures += [(sender.student, "is not in the sheet") for sender in waiting]
+    for sender in waiting:
+        hint = ", by name and participant number" * (system == "moodle" and _has_key(sender, system))
+        matches.failures.append((sender.student, f"is not in the sheet{hint}"))
     matches.failures += [(sender.student, doubt) for sender, doubt in doubts.items()]
     for sender in senders:
         own = by_key(sender) if sender.members else []  # Canvas files a team's work under one member's id
@@ -103,9 +105,9 @@ def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
 
 
 def _id(text: str) -> str:
-    """Spreadsheets drop leading zeros, and Brightspace puts a # in front."""
+    """Spreadsheets drop a number's leading zeros or add ".0", and Brightspace puts a # in front."""
     text = text.strip().removeprefix("#").casefold()
-    return text.lstrip("0") if text.isdigit() else text
+    return text.removesuffix(".0").lstrip("0") if text.removesuffix(".0").isdigit() else text
 
 
 def _has_key(sender: Sender, system: str) -> bool:

@@ -39,8 +39,8 @@ def layout(header: Line, lines: list[Line]) -> Layout | None:
     if grade is None:
         return None
     maximum = header.find("Maximum Grade") or grade + 1
-    column = Column(grade, header[grade], "", lines[0][maximum])
-    if number(column.points) is None:
+    column = Column(grade, header[grade], "", next((line[maximum] for line in lines if number(line[maximum])), ""))
+    if not column.points:
         column.fault = "has no maximum, as with a scale; set the assignment's grade type to Point"
     changeable = header.find("Grade can be changed") or maximum + 1
     group = header.find("Group")

@@ -1,6 +1,7 @@
 """A gradebook sheet as text, so that some cells can change and every other byte stay."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from doublesix.lms.names import squash
 MAX_BYTES = 20 * 2**20
 SEPARATORS = ",;\t|"
 _title = cache(squash)
-_NUMBER = re.compile(r"\d+(?:[., \xa0\u202f']\d{3})*?(?:([.,])(\d+))?")
+_NUMBER = re.compile(r"\d+(?:[., ']\d{3})*?(?:([.,])(\d+))?")
 
 
 @dataclass
@@ -95,7 +96,8 @@ class Sheet:
         cell = re.compile(rf'( *"((?:[^"]++|"")*+)" *|[^{gap}\r\n]*)({gap}|\r*\n|\r|\Z)')
         lines, line, position, row = [], Line(1, [], []), 0, 1
         while found := cell.match(self.text, position):
-            line.cells.append((found[1] if found[2] is None else found[2].replace('""', '"')).strip())
+            value = found[1] if found[2] is None else found[2].replace('""', '"')
+            line.cells.append(unicodedata.normalize("NFKC", value).strip())
             line.spans.append(found.span(1))
             position, row = found.end(), row + found[1].count("\n")
             if found[3] != separator:

@@ -1,0 +1,216 @@
+"""The marks. A later part is right if it agrees with the exact answer, or with the student's own working code."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.miniopoly import exact, judge_loop, judge_turn, samples
+from doublesix.assignments.miniopoly.rules import GAMES, Rules
+from doublesix.checking import Case, Mistake, Verdict, chance, plots
+
+TURN_ALPHA = 0.4 * chance.BUDGET
+"""Spent only where the turn has to be sampled."""
+FINAL_CASH_ALPHA = 0.2 * chance.BUDGET
+REPEATS_ALPHA = 0.1 * chance.BUDGET
+ESTIMATE_ALPHA = 0.3 * chance.BUDGET
+
+LEAST_BINS, LEAST_COVERED = 5, 0.99
+NO_SIMULATION = (
+    "There is no working simulation behind this part, so it cannot earn marks yet. "
+    "Get `miniopoly_turn`, `miniopoly_game` and `final_cash` to play real games first."
+)
+
+
+def vet(rules: Rules) -> None:
+    """Refuse rules under which a check could not tell right from wrong."""
+    if len(set(rules.cards)) == 1:
+        raise ValueError("`cards` are all the same, so a turn that draws no card at all would pass; vary them")
+    if not 0.03 <= (p := exact.final_cash(rules)[0]) <= 0.97:
+        raise ValueError(
+            f"{p:.1%} of games end in bankruptcy, which an estimate cannot tell from none or all; "
+            "change `cards`, `start_cash` or `turns` to bring it between 3% and 97%"
+        )
+
+
+def turn(case: Case) -> Verdict:
+    return judge_turn.verdict(case.evidence, case.rules, TURN_ALPHA)
+
+
+def games(case: Case) -> Verdict:
+    """A sixth for each of the loop's four properties, and a third for `final_cash`."""
+    faults = judge_loop.faults(case.evidence["watched"], case.rules)
+    mistakes, share = list(faults.values()), 1 - len(faults) / 6
+    if fault := _final_cash_fault(case.evidence, case.earlier, case.rules):
+        mistakes.append(fault)
+        share -= 1 / 3
+    if not mistakes:
+        return Verdict(
+            1, f"Correct: the loop is right, and `final_cash` holds {case.evidence['final_cash'].size:,} games."
+        )
+    lines = dict.fromkeys(mistake.message for mistake in mistakes)
+    return Verdict(max(0, round(share, 12)), "\n".join(lines), tuple(dict.fromkeys(m.name for m in mistakes)))
+
+
+def _final_cash_fault(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> Mistake | None:
+    cash, own, law = evidence["final_cash"], evidence["own"], exact.final_cash(rules)
+    if evidence["missing"]:
+        return Mistake(*evidence["missing"])
+    if not cash.size:
+        return Mistake("`final_cash` is empty. Add each game's result to it.", "leave final_cash empty")
+    if not cash.all() or not _often_bankrupt(own):
+        dropped = None
+    else:
+        text = "`final_cash` has no zeros, though your games often end in bankruptcy. Keep bankrupt games, as 0."
+        dropped = Mistake(text, "leave bankrupt games out of final_cash")
+    if cash.size < GAMES:
+        text = f"`final_cash` holds {cash.size:,} results, but it needs at least {GAMES:,}."
+        return dropped or Mistake(text, "play too few games")
+    copied = Mistake(
+        "`final_cash` repeats the same results too often. Call `miniopoly_game` afresh for every entry.",
+        "copy the same games into final_cash",
+    )
+    if samples.fits_law(cash, law, FINAL_CASH_ALPHA):
+        return copied if samples.repeats(cash, law, REPEATS_ALPHA) or _copies(cash) else None
+    if not _turn_works(earlier, rules) and not _varied(cash):
+        return Mistake(
+            "`final_cash` cannot hold real games until `miniopoly_turn` plays real turns.", "simulate no real games"
+        )
+    if evidence["seeded"] and np.unique(cash).size < 20:
+        if earlier.get("turn", {}).get("seeded"):
+            return None
+        return Mistake(
+            "`miniopoly_game` seeds the random generator, so every game is the same. Seed once, outside the function.",
+            "seed the generator inside the game",
+        )
+    if _copies(cash) or (not _varied(cash) and _varied(own)):
+        return copied
+    if not _proven(evidence, earlier, rules) and own.size and samples.alike(cash, own, FINAL_CASH_ALPHA):
+        return None if _turn_works(earlier, rules) else Mistake(NO_SIMULATION, "simulate no real games")
+    return dropped or Mistake(
+        f"`final_cash` does not look like the results of your own `miniopoly_game()`, at {rules.turns} turns a game: "
+        f"{np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}. "
+        "Store each game's result just as it is returned.",
+        "fill final_cash with something other than their games",
+    )
+
+
+def _often_bankrupt(own: Any) -> bool:
+    return bool((own == 0).sum() >= 5)
+
+
+def _varied(cash: Any) -> bool:
+    return bool(cash.size and np.ptp(cash) > 0)
+
+
+def _copies(cash: Any) -> bool:
+    """Whether the list is a shorter one repeated. Real games would have to fall the same way thousands of times."""
+    size = cash.size
+    periods = [size // times for times in range(2, size // 50) if size % times == 0]
+    tiled = any(np.array_equal(cash[period:], cash[:-period]) for period in periods)
+    return tiled and np.mean(cash == np.median(cash)) < 0.98
+
+
+def _turn_works(earlier: Mapping[str, Any], rules: Rules) -> bool:
+    return "turn" in earlier and not judge_turn.degenerate(earlier["turn"], rules)
+
+
+def _proven(games: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> bool:
+    """Whether the student's games are known to have the exact law."""
+    right_turn = "turn" in earlier and judge_turn.proven(earlier["turn"], rules)
+    return right_turn and not judge_loop.faults(games["watched"], rules)
+
+
+def _simulated(cash: Any, case: Case) -> bool:
+    """Whether these are results of working code, right or wrong, and so may be carried into a later part."""
+    games = case.earlier.get("games")
+    if cash.size >= 1000 and samples.fits_law(cash, exact.final_cash(case.rules), FINAL_CASH_ALPHA):
+        return True
+    if games is None or not cash.size or not _turn_works(case.earlier, case.rules):
+        return False
+    if _varied(games["own"]):
+        return _varied(cash) or samples.alike(cash, games["own"], FINAL_CASH_ALPHA) and cash.size >= GAMES
+    try:  # a real loop over a real turn can still end the same way every time, through a seed or a ruinous rule
+        return "feeding" not in judge_loop.faults(games["watched"], case.rules) and games["own"].size > 0
+    except Mistake:
+        return False
+
+
+def histogram(case: Case) -> Verdict:
+    """Two thirds for the data and a third for the label."""
+    cash, drawn = case.evidence["final_cash"], case.evidence["plots"]
+    if not drawn:
+        raise Mistake("No plot was drawn. Draw the histogram of `final_cash` in its answer cell.", "draw no histogram")
+    if case.evidence["missing"]:
+        raise Mistake(*case.evidence["missing"])
+    if not _simulated(cash, case):
+        raise Mistake(NO_SIMULATION, "plot no real games")
+    shown = [found for plot in drawn if (found := plots.histogram(plot, cash))]
+    if not shown:
+        if _varied(cash) and any(plots.histogram(plot, cash[cash > 0]) for plot in drawn):
+            text = "Your histogram leaves out the bankrupt games. They belong in it, at 0."
+            return Verdict(1 / 3, text, ("leave bankrupt games out of the histogram",))
+        raise Mistake(
+            "Your plot is not a frequency histogram of `final_cash`: each bar's height should be the number, or the "
+            "share, of all your games that ended in its range of cash.",
+            "plot something other than the histogram of final_cash",
+        )
+    return max((_histogram_verdict(found, cash) for found in shown), key=lambda verdict: verdict.share)
+
+
+def _histogram_verdict(found: plots.Histogram, cash: Any) -> Verdict:
+    faults = {}
+    if found.covered < LEAST_COVERED:
+        faults["leave games out of the histogram"] = (
+            f"Your histogram leaves out {1 - found.covered:.0%} of the games. Let the bins cover them all, "
+            "with the bankrupt games at 0."
+        )
+    elif found.bins < min(LEAST_BINS, np.unique(cash).size):
+        faults["use too few bins"] = f"Too few bins to show the shape of the results: use at least {LEAST_BINS}."
+    if not found.label.strip():
+        faults["leave the cash axis unlabelled"] = "The cash axis has no label. Say what it shows, and in what unit."
+    return Verdict(1 - len(faults) / 3, "\n".join(faults.values()) or "Correct.", tuple(faults))
+
+
+def bankruptcy(case: Case) -> Verdict:
+    p, cash, games = case.evidence["estimate"], case.evidence["final_cash"], case.earlier.get("games")
+    flags = (f"`p_bankrupt` was typed in as {p:g}, not computed.",) * case.evidence["typed"]
+    results = [cash, *([games["final_cash"], games["own"]] if games else [])]
+    results = [one for one in results if _simulated(one, case)]
+    if not results:
+        return Verdict(0, NO_SIMULATION, ("estimate without a working simulation",), flags)
+    if _agrees(p, results, case):
+        return Verdict(1, "Correct: your estimate agrees with the simulation.", flags=flags)
+    share, text, name = 0.0, "does not agree with the share of your games that end with 0", "miscount bankruptcies"
+    if p > 1 and _agrees(p / 100, results, case):
+        share, text, name = 0.5, "is a percentage. Give a probability, from 0 to 1", "give a percentage for p_bankrupt"
+    elif p > 1 and any(p == (one == 0).sum() for one in results):
+        text, name = "is a count. Divide it by the number of games", "give a count for p_bankrupt"
+    elif p == 0:
+        text, name = "counts no game as bankrupt. Those games end with exactly 0, never less", "find no bankruptcies"
+    elif _agrees(1 - p, results, case):
+        text, name = "is the chance of surviving, not of going bankrupt", "estimate the chance of surviving"
+    elif any(p == round(np.mean(one == 0), 1) for one in results):
+        share, text, name = 0.5, "is rounded too far. Keep at least two decimal places", "round p_bankrupt too far"
+    return Verdict(share, f"`p_bankrupt` is {p:g}, which {text}.", (name,), flags)
+
+
+def _agrees(p: float, results: list[Any], case: Case) -> bool:
+    """Whether `p` is the share of bankruptcies in these results, or could be the share in enough new games."""
+    rounding = next((0.5 / 10**digits for digits in range(2, 9) if round(p, digits) == p), 0) + 1e-7
+    if any(abs(p - np.mean(broke)) <= rounding for one in results[:2] for broke in (one == 0, one <= 0)):
+        return True
+    least, most = chance.estimate_range(exact.final_cash(case.rules)[0], GAMES, ESTIMATE_ALPHA)
+    if least - rounding <= p <= most + rounding:
+        return True
+    games = case.earlier.get("games")
+    if games is None or not 0 <= p <= 1:
+        return False
+    try:
+        if _proven(games, case.earlier, case.rules):
+            return False
+    except Mistake:
+        pass
+    sound = not _final_cash_fault(games, case.earlier, case.rules)
+    own = games["final_cash" if sound else "own"]
+    return own.size > 0 and samples.estimates(p, int((own <= 0).sum()), own.size, GAMES, ESTIMATE_ALPHA)

@@ -1,0 +1,186 @@
+"""Known misreadings of a turn. Each is recognised by what it does, never by how the code is written."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.miniopoly.rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
+from doublesix.assignments.miniopoly.variants import Variant
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A value for one field of a `Variant`. Where the field is a set of squares, these go into it or out of it."""
+
+    rule: str
+    field: str
+    value: Any
+    name: str
+    hint: str
+
+    def apply(self, variant: Variant) -> Variant:
+        now = getattr(variant, self.field)
+        return replace(variant, **{self.field: now ^ self.value if isinstance(now, frozenset) else self.value})
+
+
+_ENDS = "`np.random.randint` and `rng.integers` leave out their upper end; `random.randint` includes it."
+_FLAT = (
+    "draw the sum evenly from 2 to 12",
+    "Your sums from 2 to 12 are all equally likely, but two dice give 7 far more often than 2. Roll each die.",
+)
+_WRAP = ("wrap wrongly at GO", "Your player comes round the board wrongly. There are 40 squares, and 0 follows 39.")
+_DEBT = "return negative cash"
+_ORDER = "pay before they collect"
+
+# fmt: off
+_KNOWN = [Slip(*row) for row in [
+    ("dice", "dice", "1-5", "never roll a six", f"Your dice never show a 6. {_ENDS}"),
+    ("dice", "dice", "0-5", "roll dice from 0 to 5", "Your dice show 0 to 5: they can show a 0, and never show a 6."),
+    ("dice", "dice", "0-6", "roll a zero", "Your dice can show a 0. Check where their range starts."),
+    ("dice", "dice", "1-7", "roll a seven on one die", f"One of your dice can show a 7. {_ENDS}"),
+    ("dice", "dice", "twins", "always roll doubles", "Your two dice always agree. Roll each of them on its own."),
+    ("dice", "dice", "one die", "move by one die", "Your player moves by one die. A turn moves by the sum of two."),
+    ("dice", "dice", "flat", *_FLAT),
+    ("dice", "dice", "flat, even is double", *_FLAT),
+    ("dice", "dice", "flat, doubles apart", *_FLAT),
+    ("dice", "dice", "doubles apart", "roll again to look for doubles",
+     "Your doubles have nothing to do with the move. Roll once, and use the same two dice for both."),
+    ("dice", "dice", "even is double", "take every even sum for doubles",
+     "You treat every even sum as doubles. Doubles means that both dice show the same number."),
+    ("go", "wrap", "by 39", *_WRAP),
+    ("go", "wrap", "at 39", *_WRAP),
+    ("go", "wrap", "at 41", *_WRAP),
+    ("go", "wrap", "after 40", _WRAP[0], "Your player can stop on square 40. There is none: the board wraps to 0, GO."),
+    ("go", "wrap", "never", _WRAP[0], "Your player runs off the end of the board. It should wrap: 0 follows 39."),
+    ("go", "wrap", "to GO", _WRAP[0], "Your player always stops on GO. The rest of the move wraps on past it."),
+    ("go", "go", "landing", "pay the salary only on landing on GO",
+     "You pay the $200 only for landing exactly on GO. Passing GO earns it too."),
+    ("go", "go", "passing", "pay no salary for landing on GO",
+     "You pay the $200 for passing GO, but not for landing exactly on it."),
+    ("go", "go", "twice", "pay the salary twice", "Landing exactly on GO pays the $200 twice. It is due once."),
+    ("go", "go", "leaving", "pay the salary for leaving GO", "You pay the $200 again for a turn that starts on GO."),
+    ("rent", "rent", "none", "charge no rent", "Ordinary squares cost nothing in your game. They should charge rent."),
+    ("rent", "rent", "received", "collect rent in place of paying it", "Your player is paid the rent, not charged it."),
+    ("rent", "rent", "the roll", "charge the roll as rent", "You charge the roll as rent, not the square's number."),
+    ("rent", "rent", "the start", "charge rent for the square that was left",
+     "You charge rent for the square on which the turn started. Move first, then pay."),
+    ("rent", "rent", "unwrapped", "charge rent before wrapping",
+     "After passing GO you charge 40 too much rent. Wrap the square's number before you use it."),
+    ("rent", "charged", frozenset({JAIL}), "charge rent for going to jail",
+     "You charge rent on square 30. That square sends you to jail and costs nothing."),
+    ("cards", "charged", frozenset(CARD_SQUARES), "charge rent on card squares",
+     "You charge rent on card squares, on top of the card. A square does one thing only: check your `if` and `elif`."),
+    ("cards", "card_squares", frozenset(CARD_SQUARES), "never draw a card",
+     "You never draw a card: your card squares act like any other. Check the test for them."),
+    ("doubles", "bonus", "both dice", "pay the bonus on both dice",
+     "Your doubles bonus uses the sum of both dice. It goes by the number on one die."),
+    ("doubles", "bonus", "flat", "pay a flat bonus", "Your doubles bonus is always the same. It goes by the die."),
+    ("doubles", "no_bonus", "to jail", "drop the bonus on the way to jail",
+     "Doubles that end on square 30 earn no bonus in your game. It is due also on the way to jail."),
+    ("doubles", "no_bonus", "past GO", "drop the bonus when passing GO",
+     "Doubles that reach GO earn no bonus in your game. It comes on top of all else."),
+    ("doubles", "no_bonus", "on cards", "drop the bonus on card squares",
+     "Doubles that end on a card square earn no bonus in your game. It comes on top of all else."),
+    ("doubles", "no_bonus", "when free", "drop the bonus on free squares",
+     "Doubles that end on a free square earn no bonus in your game. It comes on top of all else."),
+    ("jail", "sent_to", VISITING, "record jail as square 10",
+     "You send a jailed player to square 10, so the next turn takes them for a visitor. State 30 means in jail."),
+    ("jail", "release", "forgotten", "forget that the player is in jail",
+     "A turn from state 30 moves on as usual, so jail is forgotten. Variables inside a function do not last from one "
+     "call to the next: only `state` can tell you that the player is in jail."),
+    ("jail", "release", "always", "leave jail without doubles", "Your player gets out of jail without doubles."),
+    ("jail", "release", "never", "never leave jail", "Your player never leaves jail, even on doubles."),
+    ("jail", "release", "on others", "leave jail on the wrong rolls",
+     "Your player stays in jail on doubles and leaves on other rolls. It should be the other way round."),
+    ("jail", "release", "without moving", "do not move on leaving jail",
+     "Doubles free your player from jail but do not move them. The same roll moves them on from square 10."),
+    ("jail", "leave_from", JAIL, "leave jail from square 30",
+     "Your player leaves jail from square 30. The move out of jail starts on square 10."),
+    ("jail", "idle_on_release", True, "skip the square's action after leaving jail",
+     "After leaving jail, the square that your player reaches does nothing. It should act as usual."),
+    ("jail", "bonus_on_release", True, "pay the bonus on leaving jail",
+     "You pay the doubles bonus for leaving jail. A turn that starts in jail earns none."),
+    ("jail", "fined", "always", "charge the fine on leaving jail",
+     "You charge the jail fine on doubles too. It is only for a player who stays."),
+    ("jail", "fined", "on arrival", "charge the fine on arriving in jail",
+     "You charge the jail fine on the turn that ends in jail. It is only for a turn that starts there."),
+    ("bankruptcy", "debts", "kept", _DEBT, "You return negative cash. A bankrupt player's cash is reported as 0."),
+    ("bankruptcy", "debts", "in jail", _DEBT, "A turn from jail can return negative cash. Report bankruptcy as 0."),
+    ("bankruptcy", "debts", "on cards", _DEBT, "A card can make you return negative cash. Report bankruptcy as 0."),
+    ("bankruptcy", "debts", "on rent", _DEBT, "Rent can make you return negative cash. Report bankruptcy as 0."),
+    ("bankruptcy", "late", "bonus", _ORDER,
+     "You declare bankruptcy before adding the doubles bonus. Money comes in before it goes out."),
+    ("bankruptcy", "late", "salary", _ORDER,
+     "You declare bankruptcy before adding the $200 for GO. Money comes in before it goes out."),
+    ("bankruptcy", "late", "both", _ORDER,
+     "You declare bankruptcy before adding the turn's income. Money comes in before it goes out."),
+]]
+# fmt: on
+
+
+def suspects(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> list[Slip]:
+    """The known mistakes, and those suggested by these outcomes, which were seen with plenty of cash."""
+    return [*_KNOWN, *_squares(end, gain), *_amounts(rules, start, end, gain, chance)]
+
+
+def _squares(end: Any, gain: Any) -> Iterator[Slip]:
+    for square in FREE_SQUARES[1:]:
+        hint = (
+            f"You charge rent on square {square}, a free square. Check the condition that decides which squares "
+            "charge: a test like `x != 1 or x != 2` is always true."
+        )
+        yield Slip("rent", "charged", frozenset({square}), "pay on a free square", hint)
+    for square in range(SQUARES):
+        if square in CARD_SQUARES:
+            hint = f"You draw no card on square {square}. Check your list of card squares."
+            yield Slip("cards", "card_squares", frozenset({square}), "leave out a card square", hint)
+        elif square != JAIL and (gain[end == square] < -SQUARES).any():
+            hint = f"You draw a card on square {square}, which is not a card square."
+            yield Slip("cards", "card_squares", frozenset({square}), "draw a card on the wrong square", hint)
+
+
+def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iterator[Slip]:
+    """Read the student's own fine, bonus, salary and cards off turns in which nothing else is paid."""
+
+    def tally(amounts: Any, where: Any) -> Counter[int]:
+        found: Counter[int] = Counter()
+        for amount, weight in zip(amounts[where].tolist(), chance[where].tolist(), strict=True):
+            found[round(amount)] += weight
+        return found
+
+    free, step = start != JAIL, (end - start) % SQUARES
+    odd, lap, plain = free & (step % 2 == 1), end < start, ~np.isin(end, (*CARD_SQUARES, *FREE_SQUARES, JAIL))
+    for fine, _ in tally(-gain, ~free & (end == JAIL)).most_common(1):
+        hint = f"A turn spent in jail costs {dollars(fine)} in your game, but the jail fine is ${rules.jail_fine}."
+        yield Slip("jail", "jail_fine", fine, "charge the wrong jail fine", hint)
+    bonuses = tally(gain + end, free & (step == 2) & plain & ~lap) + tally(gain, free & (step == 2) & (end == JAIL))
+    for bonus, _ in bonuses.most_common(1):
+        yours = f"Your doubles bonus is {bonus} times the die" if bonus else "You pay no doubles bonus"
+        ours = f"it should be {rules.doubles_bonus} times the die" if rules.doubles_bonus else "these rules have none"
+        yield Slip("doubles", "doubles_bonus", bonus, "pay the wrong doubles bonus", f"{yours}, but {ours}.")
+    for salary in {0, *(amount for amount, _ in tally(gain + end, odd & lap & plain).most_common(1))}:
+        hint = f"Passing GO pays {dollars(salary)} in your game, not ${SALARY}."
+        yield Slip("go", "salary", salary, "pay the wrong salary at GO" if salary else "never pay the salary", hint)
+    drawn = [tally(gain, odd & ~lap & (end == square)) for square in CARD_SQUARES]
+    for cards in {_deck(seen) for seen in (*drawn, sum(drawn, Counter[int]())) if 0 < len(seen) <= 16}:
+        hint = f"You draw your cards from {_listed(cards)}, but the cards are {_listed(rules.cards)}, equally likely."
+        yield Slip("cards", "cards", cards, "draw from the wrong cards", hint)
+
+
+def _deck(seen: Counter[int]) -> tuple[int, ...]:
+    """The smallest deck of equally likely cards that gives about these frequencies."""
+    shares = np.array(list(seen.values())) / seen.total()
+    sizes = [size for size in range(len(seen), 21) if abs(shares - (shares * size).round() / size).max() < 0.025]
+    copies = (shares * sizes[0]).round().clip(1) if sizes else np.ones(len(seen))
+    return tuple(sorted(np.repeat(list(seen), copies.astype(int)).tolist()))
+
+
+def _listed(cards: tuple[int, ...]) -> str:
+    return ", ".join(f"{card:+}" for card in sorted(cards))
+
+
+def dollars(amount: float) -> str:
+    return f"{'-' * int(amount < 0)}${abs(amount):,.10g}"

@@ -1,0 +1,48 @@
+"""Statistical tests on the results of games. Each rejects correct work with probability at most its `alpha`."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from doublesix.checking import chance
+
+
+def fits_law(cash: Any, law: Any, alpha: float) -> bool:
+    """Whether the results could be independent draws from `law`, where `law[c]` is the chance of c dollars."""
+    if (cash != cash.round()).any() or cash.min() < 0:
+        return False
+    below = law.cumsum()
+    cuts = np.unique([0, *below.searchsorted(np.linspace(0.02, 0.98, 25))])
+    return chance.outlier(np.sort(cash).searchsorted(cuts, "right"), cash.size, below[cuts], alpha) is None
+
+
+def repeats(cash: Any, law: Any, alpha: float) -> bool:
+    """Whether there are too few different results, as when a few games are copied or resampled.
+
+    Which values occur is negatively associated, so Chernoff's bound holds for their number.
+    """
+    expected = (1 - (1 - law) ** cash.size).sum()
+    return bool(np.unique(cash).size < expected - math.sqrt(-2 * expected * math.log(alpha)))
+
+
+def alike(one: Any, other: Any, alpha: float) -> bool:
+    """Whether two samples could come from one law.
+
+    Given the pooled results, the smaller sample's count below a cut is hypergeometric, and Chernoff's bound holds.
+    """
+    small, pooled = min(one, other, key=len), np.append(one, other)
+    cuts = np.unique([0, *np.quantile(pooled, np.linspace(0.1, 0.9, 9))])
+    part, whole = ((sample[:, None] <= cuts).mean(axis=0) for sample in (small, pooled))
+    distance = special.rel_entr(part, whole) + special.rel_entr(1 - part, 1 - whole)
+    return bool(small.size * distance.max() <= math.log(2 * cuts.size / alpha))
+
+
+def estimates(share: float, bankrupt: int, played: int, games: int, alpha: float) -> bool:
+    """Whether `share`, from `games` or more new games, agrees with `bankrupt` of `played` earlier ones."""
+    least = special.betaincinv(bankrupt, played - bankrupt + 1, alpha / 4) if bankrupt else 0.0
+    most = special.betaincinv(bankrupt + 1, played - bankrupt, 1 - alpha / 4) if bankrupt < played else 1.0
+    return (
+        chance.estimate_range(least, games, alpha / 2)[0] <= share <= chance.estimate_range(most, games, alpha / 2)[1]
+    )

@@ -1,0 +1,186 @@
+"""Stand-ins for `random` and `numpy.random` that take their choices from the tape.
+
+They are in place only inside `steering`, so a student's own simulation runs at full speed. Whatever they do not
+understand goes to the real generator, with the tape switched off.
+"""
+
+import copy
+import math
+import random
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, RandomState, default_rng
+
+from doublesix.checking.swapping import swapped
+from doublesix.checking.tape import MOST_DRAWS, Uniform, tape
+
+_WHOLE = (int, np.integer)
+
+
+def _many(draw: Callable[[], Any], size: Any) -> Any:
+    count = size if type(size) is int else math.prod(np.atleast_1d(size).tolist())
+    if count > MOST_DRAWS:
+        raise ValueError("too many draws to follow")
+    drawn = np.array([draw() for _ in range(count)])
+    return drawn if type(size) is int else drawn.reshape(size)
+
+
+def _integers(low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False) -> Any:
+    low, high = (0, low) if high is None else (low, high)
+    options = len(range(low, high + endpoint))
+    if size is None:
+        return (np.int64 if dtype is np.int64 else np.dtype(dtype).type)(low + tape.pick(options))
+    return _many(lambda: low + tape.pick(options), size).astype(dtype, copy=False)
+
+
+def _randint(low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
+    if size is None and dtype is int:
+        return int(low) + tape.pick(len(range(low, high))) if high is not None else tape.pick(len(range(low)))
+    return _integers(low, high, size, dtype)
+
+
+def _choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
+    items = None if isinstance(a, _WHOLE) else np.asarray(a)
+    count = int(a) if items is None else len(items)
+    if count > 10_000 or (items is not None and items.ndim != 1):
+        raise ValueError("not a short list")
+    if p is not None:
+        p = [float(chance) for chance in p]
+        if len(p) != count or min(p) < 0 or not abs(sum(p) - 1) < 1e-8:
+            raise ValueError("NumPy has the last word on these chances")
+    left = list(range(count)) if p is None else [i for i in range(count) if p[i]]
+
+    def draw() -> int:
+        total = 1 if p is None or replace else sum(p[i] for i in left)
+        at = tape.pick(len(left), p and [p[i] / total for i in left])
+        return left[at] if replace else left.pop(at)
+
+    chosen = draw() if size is None else _many(draw, size)
+    return chosen if items is None else items[chosen]
+
+
+def _shuffle(x: Any) -> None:
+    if len(x) > 8:
+        raise ValueError("too many orders to follow")
+    before, left = copy.copy(x), list(range(len(x)))
+    order = [left.pop(tape.pick(len(left))) for _ in range(len(x))]
+    x[:] = [before[i] for i in order]
+    tape.shuffled.append((x, before))
+
+
+def _permutation(x: Any) -> Any:
+    items = np.arange(x) if isinstance(x, _WHOLE) else np.array(x)
+    _shuffle(items)
+    return items
+
+
+def _uniform(low: float = 0.0, high: float = 1.0, size: Any = None) -> Any:
+    return Uniform() * (high - low) + low if size is None else _many(lambda: Uniform() * (high - low) + low, size)
+
+
+def _seed(seed: Any = None, *_: Any, **named: Any) -> None:
+    tape.seeded |= seed is not None or any(value is not None for value in named.values())
+
+
+_NUMPY: dict[str, Callable[..., Any]] = {
+    "integers": _integers,
+    "randint": _randint,
+    "random_integers": lambda low, high, size=None: _randint(low, high + 1, size),
+    "choice": _choice,
+    "shuffle": _shuffle,
+    "permutation": _permutation,
+    "uniform": _uniform,
+    "random": lambda size=None: _uniform(size=size),
+    "random_sample": lambda size=None: _uniform(size=size),
+    "rand": lambda *shape: _uniform(size=shape or None),
+    "seed": _seed,
+}
+_PYTHON: dict[str, Callable[..., Any]] = {
+    # Every other method of `random.Random` is written in terms of these.
+    "_randbelow": tape.pick,
+    "getrandbits": lambda bits: tape.pick(2**bits),
+    "random": Uniform,
+    "shuffle": _shuffle,
+    "seed": _seed,
+}
+
+
+def _method(real: Callable[..., Any], steered: Callable[..., Any] | None) -> Callable[..., Any]:
+    def method(self: Any, /, *args: Any, **named: Any) -> Any:
+        if tape.on and steered:
+            try:
+                return steered(*args, **named)
+            except Exception:  # unusual or wrong arguments: the real method knows what to do, or what to say
+                pass
+        tape.on = False
+        return real(self, *args, **named)
+
+    return method
+
+
+def _steered(kind: type) -> type:
+    """A subclass, since NumPy's own classes cannot be changed."""
+    draws = {name: real for name, real in vars(kind).items() if callable(real) and not name.startswith("_")}
+
+    def start(self: Any, seed: Any = None) -> None:
+        if tape.on and not isinstance(seed, np.random.BitGenerator):
+            _seed(seed)
+        kind.__init__(self, seed)  # type: ignore[misc]
+
+    methods = {name: _method(real, _NUMPY.get(name)) for name, real in draws.items()}
+    return type(kind.__name__, (kind,), methods | {"__init__": start})
+
+
+_Generator, _RandomState = _steered(Generator), _steered(RandomState)
+_fresh = _Generator(np.random.PCG64())
+
+
+def _default_rng(seed: Any = None) -> Any:
+    if not tape.on:
+        return default_rng(seed)
+    if not isinstance(seed, Generator):
+        _seed(seed)
+    return _fresh
+
+
+def _substitute(value: Any, twins: dict[int, Any]) -> Any:
+    kind = type(value)
+    if kind is Generator or kind is RandomState:
+        if id(value) not in twins:
+            twin = _Generator(value.bit_generator) if kind is Generator else _RandomState(value._bit_generator)
+            twins[id(value)] = twin
+        return twins[id(value)]
+    for real, stand_in in (default_rng, _default_rng), (Generator, _Generator), (RandomState, _RandomState):
+        if value is real:
+            return stand_in
+    if value is _NUMPY_SEED:
+        return _numpy_seed
+    if kind.__name__ in ("method", "builtin_function_or_method"):
+        owner = value.__self__
+        if type(owner) in (Generator, RandomState, random.Random, random.SystemRandom):
+            return getattr(_substitute(owner, twins), value.__name__)
+    return value
+
+
+_NUMPY_SEED = np.random.seed
+
+
+def _numpy_seed(seed: Any = None) -> None:
+    (_seed if tape.on else _NUMPY_SEED)(seed)
+
+
+@contextmanager
+def steering(function: Callable[..., Any]) -> Iterator[None]:
+    """Send the draws of `function` to the tape, however it has imported or stored its generators."""
+    twins: dict[int, Any] = {}
+    with ExitStack() as undo:
+        for kind in random.SystemRandom, random.Random:
+            for name, steered in _PYTHON.items():
+                real = getattr(kind, name)
+                undo.callback(*((setattr, kind, name, real) if name in vars(kind) else (delattr, kind, name)))
+                setattr(kind, name, _method(real, steered))
+        undo.enter_context(swapped(function, lambda value: _substitute(value, twins), vars(random), vars(np.random)))
+        yield

@@ -1,0 +1,128 @@
+"""Changing what a function can see for a while, and putting it back."""
+
+import copy
+import random
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+_WIDEST, _DEEPEST = 200, 24
+"""Longer containers hold data, not functions or generators, and are not searched; nor is anything nested deeper."""
+
+
+@contextmanager
+def swapped(function: Any, substitute: Callable[[Any], Any], *namespaces: dict[str, Any]) -> Iterator[None]:
+    """Put `substitute(value)` in place of every value that `function` can reach or that `namespaces` hold.
+
+    That covers its globals, closure, default arguments and attributes, and those of the helpers, objects and
+    containers found there, but not the inside of libraries. `substitute` returns a value itself to leave it alone.
+    """
+    with ExitStack() as undo:
+        for namespace in namespaces:
+            for name, value in list(namespace.items()):
+                if (new := substitute(value)) is not value:
+                    undo.callback(namespace.__setitem__, name, value)
+                    namespace[name] = new
+        _Search(substitute, undo, {"__main__", getattr(function, "__module__", None)}).visit(function, 0)
+        yield
+
+
+class _Search:
+    def __init__(self, substitute: Callable[[Any], Any], undo: ExitStack, modules: set[str | None]) -> None:
+        self.substitute, self.undo, self.modules = substitute, undo, modules
+        self.seen: dict[int, tuple[Any, Any]] = {}
+
+    def visit(self, value: Any, depth: int) -> Any:
+        """What should stand where `value` does. Whatever can be changed in place is."""
+        if id(value) not in self.seen and depth < _DEEPEST:
+            new = self.substitute(value)
+            self.seen[id(value)] = value, new
+            if new is value:
+                self.seen[id(value)] = value, self._inside(value, depth + 1)
+        return self.seen.get(id(value), (value, value))[1]
+
+    def _inside(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if kind is tuple and len(value) <= _WIDEST:
+            items = tuple(self.visit(item, depth) for item in value)
+            return value if all(new is old for new, old in zip(items, value, strict=True)) else items
+        if kind is partial:
+            parts = (value.func, value.args, value.keywords)
+            new = self.visit(parts, depth)
+            return value if new is parts else partial(new[0], *new[1], **new[2])
+        if kind in (list, dict) and len(value) <= _WIDEST:
+            self._items(value, list(value if kind is dict else range(len(value))), depth)
+        elif kind is FunctionType:
+            if value.__module__ in self.modules:
+                self._items(value.__globals__, _names(value.__code__) & value.__globals__.keys(), depth)
+            for cell in value.__closure__ or ():
+                self._attributes(cell, ["cell_contents"], depth)
+            self._attributes(value, ["__defaults__", "__kwdefaults__", "__dict__"], depth)
+        elif kind in (MethodType, staticmethod, classmethod):
+            self.visit((value.__func__, getattr(value, "__self__", None)), depth)
+        elif kind is property:
+            self.visit(value.fget, depth)
+        elif issubclass(kind, type):
+            if value.__module__ in self.modules:
+                self.visit((*value.__bases__, *vars(value).values()), depth)
+                self._attributes(value, [name for name in vars(value) if not name.startswith("__")], depth)
+        elif kind is SimpleNamespace or kind.__module__ in self.modules:
+            self.visit(kind, depth)
+            self._attributes(value, ["__dict__", *getattr(kind, "__slots__", ())], depth)
+        return value
+
+    def _items(self, holder: Any, keys: Any, depth: int) -> None:
+        for key in keys:
+            old = holder[key]
+            if (new := self.visit(old, depth)) is not old:
+                self.undo.callback(holder.__setitem__, key, old)
+                holder[key] = new
+
+    def _attributes(self, holder: Any, names: list[str], depth: int) -> None:
+        for name in names:
+            with suppress(Exception):  # an empty cell, a frozen object, or a student's own __getattr__
+                old = vars(holder)[name] if isinstance(holder, type) else getattr(holder, name)
+                if (new := self.visit(old, depth)) is not old:
+                    setattr(holder, name, new)
+                    self.undo.callback(setattr, holder, name, old)
+
+
+def _names(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
+@contextmanager
+def undisturbed(names: dict[str, Any]) -> Iterator[None]:
+    """Afterwards a notebook's variables, the collections they name and its random generators are as they were."""
+    before = dict(names)
+    with ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state(legacy=False))
+        for name, value in names.items():
+            kind = type(value)
+            if name.startswith("_") and name.lstrip("_") in ("ih", "oh", "dh") or name in ("In", "Out"):
+                continue
+            if kind in (list, deque, dict, set):
+                undo.callback(_refill, value, value.copy())
+            elif kind is random.Random:
+                undo.callback(value.setstate, value.getstate())
+            elif kind is np.random.RandomState:
+                undo.callback(value.set_state, value.get_state(legacy=False))
+            elif kind is np.random.Generator:
+                undo.callback(setattr, value.bit_generator, "state", value.bit_generator.state)
+            elif kind.__name__ in ("iterator", "list_iterator"):
+                before[name] = copy.copy(value)
+        undo.callback(names.update, before)
+        yield
+
+
+def _refill(collection: Any, contents: Any) -> None:
+    if isinstance(collection, dict) and "__builtins__" in contents:
+        return  # a namespace, which must never be empty
+    collection.clear()
+    (collection.extend if isinstance(collection, list | deque) else collection.update)(contents)

@@ -1,6 +1,8 @@
 import shutil
 
 import pytest
+import small
+from browser import chromium, page  # noqa: F401
 
 from doublesix.course import release, starter
 from doublesix.course.folder import Course
@@ -20,3 +22,17 @@ def released(tmp_path_factory):
 @pytest.fixture
 def course(released, tmp_path):
     return Course(shutil.copytree(released, tmp_path / "course"))
+
+
+@pytest.fixture(scope="session")
+def released_sums(tmp_path_factory):
+    root = tmp_path_factory.mktemp("sums")
+    small.write_course(root)
+    release.publish(Course(root), release.draft(Course(root), "sums"))
+    return root
+
+
+@pytest.fixture
+def sums(released_sums, tmp_path):
+    """The small course of tests/small.py, released."""
+    return Course(shutil.copytree(released_sums, tmp_path / "sums"))

@@ -150,6 +150,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: dict) -> int:
+    # jsonschema would spend a second building this optional grammar for IRIs, which no notebook's schema uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Imported late, so that --help answers at once.
     from sqlalchemy.exc import DatabaseError
 

@@ -83,7 +83,7 @@ def _say(error: NotebookNode) -> str:
 
 
 def error_text(error: NotebookNode) -> str:
-    """With the innermost line of IPython's traceback that lies in a cell and not in a library."""
-    frames = [frame for frame in (ANSI.sub("", text) for text in error.traceback) if re.match(r"\s*Cell In", frame)]
-    line = re.search(r"(?m)^-+> *(\d+) (.*)", frames[-1]) if frames else None
-    return _say(error) + (f"\nat line {line[1]}:\n    {line[2].strip()}" if line else "")
+    """With the traceback's innermost line that lies in a cell, as our runner or IPython writes it."""
+    trace = ANSI.sub("", "\n".join(error.traceback))
+    places = re.findall(r"Cell In\[\d+\], line (\d+).*\n(?:(?:.*\n){0,12}?-+> *\1 |    (?! *\d+ ))(.*)", trace)
+    return _say(error) + ("\nat line {}:\n    {}".format(*map(str.strip, places[-1])) if places else "")

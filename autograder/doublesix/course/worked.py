@@ -37,10 +37,14 @@ def assemble(template: Template, extras: NotebookNode | None) -> NotebookNode:
     return notebook
 
 
+def _is_for_testing(cell: NotebookNode) -> bool:
+    return bool(is_test(cell) and points(cell)) or "tests" in cell.metadata.get("tags", [])
+
+
 def for_reading(executed: NotebookNode) -> NotebookNode:
-    """Without the visible tests and nbgrader's locks."""
+    """Without the test cells, the cells tagged `tests`, and nbgrader's locks."""
     notebook = copy.deepcopy(executed)
-    notebook.cells = [cell for cell in notebook.cells if not (is_test(cell) and points(cell))]
+    notebook.cells = [cell for cell in notebook.cells if not _is_for_testing(cell)]
     for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
         for node in [cell, *cell.outputs]:
             node.update({"execution_count": count} if "execution_count" in node else {})

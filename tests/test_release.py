@@ -1,0 +1,115 @@
+"""`doublesix release`: what it proves, what it refuses, and what it leaves alone."""
+
+import importlib
+import random
+
+import nbformat
+import pytest
+import small
+from harness import ASSIGNMENTS, ROOT, notebook, submit
+from small import cli, edit, hand_in
+
+from doublesix.course import release, submissions, worked
+from doublesix.course.grading import grade, released_paper
+from doublesix.course.lines import check_lines
+from doublesix.errors import Refusal
+
+
+def snapshot(course):
+    return submissions.digest(
+        submissions.files_in(course.root, [".doublesix", "__pycache__", "rules.toml"]), course.root
+    )
+
+
+def texts(nb):
+    return [(cell.cell_type, cell.source, cell.get("attachments")) for cell in nb.cells]
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_committed_notebooks_match_the_masters(course, name):
+    built = release.draft(course, name)
+    assert not built.rewritten, "run `doublesix release`"
+    assert nbformat.read(ROOT / f"release/{name}/{name}.ipynb", 4) == built.paper.templates[name].released
+    solution = nbformat.read(ROOT / f"solutions/{name}/{name}.ipynb", 4)
+    assert texts(solution) == texts(worked.for_reading(built.solutions[name]))
+    assert any("image/png" in output.get("data", {}) for cell in solution.cells for output in cell.get("outputs", []))
+    assert not any(cell.get("outputs") for cell in nbformat.read(ROOT / f"source/{name}/{name}.ipynb", 4).cells)
+    assert "doublesix" not in "".join(
+        c.source for c in built.paper.templates[name].released.cells if c.cell_type == "code"
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"plain_test": "assert double(2) == 5"}, "the solution earns 0 of 2 in plain_test"),
+        ({"plain_test": "assert callable(double)"}, "a blank notebook earns 2 of 2"),
+        ({"title": "# Sums (10 points)"}, "are worth 9"),
+        ({"title": "Hint: `return sum([x, x]) + 0 * x + 0 * x + 0 * x`"}, "from the answer to double"),
+        ({"plain_test": "### begin hidden tests\nassert double(2) == 4"}, "students would see '### begin hidden"),
+        ({"double": "### BEGIN SOLUTION"}, "no end solution"),
+        ({"title": "Rule <!-- generated: fine -->1<!-- /generated -->"}, "Nothing generates the region 'fine'"),
+        ({"double_test": '__import__("doublesix").check("lost.double", points=4)'}, "checks/lost/"),
+    ],
+)
+def test_a_faulty_master_leaves_the_old_release_alone(sums, change, complaint, capsys):
+    edit(sums.root / "source/sums/sums.ipynb", **change)
+    before = snapshot(sums)
+    assert cli(sums.root, "release") == 1
+    assert complaint in capsys.readouterr().err
+    assert snapshot(sums) == before
+
+
+def test_cells_cannot_be_removed_from_under_marks(sums):
+    hand_in(sums, "a")
+    grade(sums)
+    small.write_master(sums.root, "sums", nbformat.read(sums.root / "source/sums/sums.ipynb", 4).cells[:-1])
+    with pytest.raises(Refusal, match=r"has marks.*\(why\)"):
+        release.draft(sums, "sums")
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("[miniopoly]\njail_fee = 5", "`jail_fee` is not a rule"),
+        ("[miniopoly]\nturns = -1", "turns"),
+        ("[miniopoly]\ncards = 'many'", "cards"),
+        ("[monopoly]\ntarget = 30", "target"),
+        ("[demere]\nrolls = 25", "`rolls` is not a rule"),
+        ("[Monopoly]\ntarget = 39", "`Monopoly` is not a section"),
+        ("turns = 20", "`turns` is not a section"),
+        ("[miniopoly", "not valid TOML"),
+    ],
+)
+def test_a_bad_rule_is_refused_by_name(course, text, named):
+    (course.root / "rules.toml").write_text(text)
+    with pytest.raises(Refusal, match=named):
+        release.draft(course, "demere")
+
+
+def test_new_rules_need_a_flag_after_submissions_and_keep_the_instructors_edits(course):
+    master = nbformat.read(path := course.root / "source/miniopoly/miniopoly.ipynb", 4)
+    master.cells[0].source += "\n\nSee me on Tuesdays."
+    nbformat.write(master, path)
+    submit(course, "made-up", "miniopoly", notebook("miniopoly"))
+    (course.root / "rules.toml").write_text("[miniopoly]\njail_fine = 35\n", encoding="utf-8-sig")
+    with pytest.raises(Refusal, match="changes jail_fine.*--change-rules"):
+        release.draft(course, "miniopoly")
+    assert check_lines(released_paper(course, "miniopoly").templates["miniopoly"].graded)[0].rules["jail_fine"] == 10
+    release.publish(course, release.draft(course, "miniopoly", change_rules=True))
+    assert nbformat.read(path, 4).cells[0].source.endswith("See me on Tuesdays.")
+    assert {line.rules["jail_fine"] for line in check_lines(nbformat.read(path, 4))} == {35}
+    turn = grade(course).results[0].checks[0]
+    assert turn.status == "partial" and "fine" in turn.message
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_randomly_drawn_rules_release_and_prove(course, seed):
+    rng, text, names = random.Random(seed), "", ["miniopoly", "monopoly"]
+    drawn = {name: importlib.import_module(f"corpus.{name}").draw_rules(rng) for name in names}
+    for name, rules in drawn.items():
+        text += f"[{name}]\n" + "".join(f"{key} = {value}\n" for key, value in rules.items())
+    (course.root / "rules.toml").write_text(text)
+    for paper in release.release(course, names):
+        assert drawn[paper.name].items() <= check_lines(paper.templates[paper.name].graded)[0].rules.items()
+        assert texts(paper.templates[paper.name].released) != texts(notebook(paper.name, blank=True))

@@ -70,6 +70,18 @@ def test_an_interrupted_loop_is_shown_at_its_line(runner):
     assert "Cell In[1], line 5, in spin" in shown(run(runner, BEFORE, "spin()"))
 
 
+def test_what_a_cell_leaves_running_is_not_charged_to_later_cells(runner):
+    stray = """
+def litter():
+    end = time.process_time() + 20
+    while time.process_time() < end and not os.path.exists('go'): pass
+    for n in range(200): open(f'{n}.csv', 'w').close()
+multiprocessing.Process(target=litter).start()
+"""
+    outcome = run(runner, BEFORE, stray, Test("open('go', 'w'); time.sleep(0.3); assert litter"), Test("pass"))
+    assert scores(outcome) == [2, 2] and not outcome.stopped
+
+
 def test_several_crashes_in_one_notebook(runner):
     cells = [Test(cell) for n in range(3) for cell in (f"x += {n}\nos._exit(1)", "x += 10")]
     outcome = run(runner, "import os\nx = 0", *cells, "x")

@@ -66,6 +66,7 @@ def test_nothing_outside_can_be_changed(runner, place):
 @needs_sandbox
 def test_ordinary_work_is_not_hindered(runner):
     work = """
+%load_ext autoreload
 import multiprocessing, shutil, subprocess, sys, tempfile, scipy.special, matplotlib.pyplot as plt
 plt.plot([1]); plt.savefig('plot.svg'); shutil.copy2('plot.svg', tempfile.mkdtemp())
 assert subprocess.check_output([sys.executable, '-c', 'print(1)']) == b'1\\n'

@@ -41,6 +41,7 @@ class Family:
         self.elapsed = 0.0
         """Seconds spent computing or asleep. This clock stands still while the family waits for a processor."""
         self._cpu: dict[int, float] = {}
+        self._waiting = False
         self._newest = _newest_process()
         self._when = time.monotonic()
 
@@ -49,20 +50,20 @@ class Family:
         newest, self._newest = self._newest, _newest_process()
         if newest is None or newest != self._newest or len(self.members) > 1:
             self.members = psutil.Process().children(recursive=True)
-        used, waiting = 0.0, False
+        used, self._waiting = 0.0, False
         for process in self.members:
             with suppress(psutil.Error), process.oneshot():
                 cpu = sum(process.cpu_times()[:2])
                 used += max(cpu - self._cpu.get(process.pid, 0), 0)
                 self._cpu[process.pid] = cpu
-                waiting |= process.status() == psutil.STATUS_RUNNING
+                self._waiting |= process.status() == psutil.STATUS_RUNNING
                 adopted = process != self.kernel and process.ppid() == os.getpid()
                 if adopted and process.status() == psutil.STATUS_ZOMBIE:
                     process.wait(0)
         now = time.monotonic()
         passed, self._when = now - self._when, now
         # A long gap with no work done means that the whole machine was suspended.
-        self.elapsed += min(passed, used if used or waiting else 1)
+        self.elapsed += min(passed, used if used or self._waiting else 1)
 
     def exceeds(self, megabytes: float) -> bool:
         """Whether the family holds this much more memory than the kernel began with."""
@@ -79,10 +80,18 @@ class Family:
                 total += getattr(info, "pss", getattr(info, "uss", info.rss))
         return total
 
-    def threads(self) -> int:
+    def size(self) -> int:
+        """The kernel's threads and the other members, counted together."""
         with suppress(psutil.Error):
-            return self.kernel.num_threads()
+            return self.kernel.num_threads() + len(self.members)
         return 0
+
+    def busy(self) -> bool:
+        """Whether something is computing, when asked between cells."""
+        before = sum(self._cpu.values())
+        time.sleep(0.1)
+        self.look()
+        return sum(self._cpu.values()) - before > 0.015 or self._waiting
 
     def alive(self) -> bool:
         with suppress(psutil.Error):

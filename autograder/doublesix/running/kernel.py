@@ -68,6 +68,9 @@ class Kernel:
             for name in filter(suite.has, ("rules", "probes")):
                 _preload(suite, name)
         fonts = {os.path.dirname(font.fname) for font in font_manager.fontManager.ttflist}
+        for name, module in list(sys.modules.items()):
+            if name.startswith("doublesix"):  # %autoreload reads every module's file, and ours will be hidden.
+                vars(module).pop("__file__", None)
         self.sandbox = sandbox.Sandbox(setup, sorted(fonts))
         if sys.platform == "linux":  # Later Pythons default to workers that cannot see a notebook's functions.
             multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore

@@ -27,11 +27,14 @@ _STARTUP = 300
 class Run:
     """How one cell went."""
 
+    allowance: float
     error: outputs.Output | None = None
     cause: str | None = None
     """Why it was stopped: a key of the warden's explanations."""
     fatal: bool = False
     """The kernel cannot go on."""
+    strays: bool = False
+    """It left a thread or process hard at work."""
     statement: int = 0
     """The top-level statement that it had reached."""
     seconds: float = 0
@@ -71,14 +74,14 @@ class Session:
 
     def run(self, order: wire.Message, allowance: float, take: Callable[[wire.Message], None]) -> Run:
         """Run a cell for at most `allowance` seconds, passing its outputs to `take`."""
-        run, family = Run(), self.family
-        began, threads = family.elapsed, family.threads()
+        run, family = Run(allowance), self.family
+        began, size = family.elapsed, family.size()
         deadline = time.monotonic() + _PATIENCE * (allowance + _GRACE)
         self._orders.put(order)
         while not run.fatal:
             match message := self._next():
                 case {"kind": "done"}:
-                    self._conclude(run, message, threads)
+                    self._conclude(run, message, size)
                     break
                 case {"kind": "gone"}:
                     run.cause, run.fatal = run.cause or "died", True
@@ -112,7 +115,7 @@ class Session:
             run.cause, run.fatal = run.cause or "died", True
         self._next_look = time.monotonic() + min(max(_TICK, 20 * (time.thread_time() - effort)), 1)
 
-    def _conclude(self, run: Run, message: wire.Message, threads: int) -> None:
+    def _conclude(self, run: Run, message: wire.Message, size: int) -> None:
         family = self.family
         if message.get("error") is not None:
             run.error = outputs.error(message["error"])
@@ -123,8 +126,9 @@ class Session:
             run.cause, run.fatal = excess, True
         elif run.cause in ("time", "memory", "files"):
             # What a stopped cell leaves running or holding memory would be charged to the cells after it.
-            crowded = len(family.members) > 1 or family.threads() > threads
-            run.fatal = crowded or family.exceeds(self.limits.memory_mb / 2)
+            run.fatal = family.size() > size or family.exceeds(self.limits.memory_mb / 2)
+        else:
+            run.strays = family.size() > size and family.busy()
 
     def _excess(self) -> str | None:
         if len(self.family.members) > self.limits.processes + (os.cpu_count() or 1):

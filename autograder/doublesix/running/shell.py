@@ -4,6 +4,7 @@ import ast
 import base64
 import builtins
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from doublesix.running import tracebacks
 
 _KEEP = "_doublesix_result"
+_MAYBE_MAGIC = re.compile(r"\r|^[ \t]*([%!?,;/]|>>>|\.\.\.|In \[)|=\s*[%!]|\?[ \t]*(#.*)?$", re.MULTILINE)
 
 
 class Publisher(DisplayPublisher):
@@ -55,6 +57,13 @@ class Shell(InteractiveShell):
         result = InteractiveShell.run_cell(self, order["source"], store_history=True)
         return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
 
+    def transform_cell(self, raw_cell: str) -> str:
+        """Looking for magics token by token is slow, so it is skipped where there can be none."""
+        hooked = self.input_transformers_post
+        if hooked or "\n" not in raw_cell.strip() or raw_cell[0].isspace() or _MAYBE_MAGIC.search(raw_cell):
+            return super().transform_cell(raw_cell)
+        return raw_cell.removesuffix("\n") + "\n"
+
     async def run_ast_nodes(
         self,
         nodelist: Any,
@@ -74,7 +83,7 @@ class Shell(InteractiveShell):
             mode = interactivity if last or interactivity == "all" else "none"
             if order["test"]:
                 mode = "none"
-                if last and isinstance(node, ast.Expr) and not _ends_in_semicolon(order["source"]):
+                if last and isinstance(node, ast.Expr) and not DisplayHook.quiet(self.displayhook):
                     self._keep_value(node)
             if await run([node], cell_name, mode, compiler, result):
                 return True
@@ -127,10 +136,6 @@ class Shell(InteractiveShell):
     def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
         """IPython would colour each traceback for its history, which takes longer than most cells."""
         return {}
-
-
-def _ends_in_semicolon(source: str) -> bool:
-    return ";" in source and bool(DisplayHook.semicolon_at_end_of_expression(source))
 
 
 def _bundle(data: Any, metadata: Any) -> dict[str, Any]:

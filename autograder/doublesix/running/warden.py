@@ -44,6 +44,7 @@ class Warden:
         self.history: list[wire.Message] = []
         """The orders that bring a new kernel to where the last one was."""
         self.shown: list[outputs.Outputs] = []
+        self.strays = False
         self.lost = 0.0
         self.reported = 0
 
@@ -67,17 +68,13 @@ class Warden:
         if not cell["source"].strip():
             return {"outputs": [], "count": None, "stopped": None, "report": None}
         order: wire.Message = cell | {"count": len(self.shown) + 1, "statements": None}
-        # The system kills processes when the machine runs short of memory, so a killed cell gets a second try.
-        for _ in range(2):
-            session, allowance = self._restored(), self.allowance
-            shown = outputs.Outputs(order["count"], self.limits.output_kb, self.shown[:])
-            run = session.run(order, allowance, shown.take)
-            if not run.fatal or self._end_session() != _KILLED or run.cause != "died":
-                break
+        run, shown = self._attempt(order)
+        if run.cause in ("time", "memory", "files", "processes") and self.strays:
+            run, shown = self._without_strays(order) or (run, shown)
+        self.strays |= run.strays
         if run.cause == "disk" or (run.error and self.scratch.disk_is_full()):
             raise self._full_disk()
         if run.cause:
-            self.lost += run.seconds
             order["statements"] = run.statement
         elif self.reported + (size := sum(map(len, run.report))) > _ALL_REPORTS:
             run.cause = "report"
@@ -85,7 +82,7 @@ class Warden:
             self.reported += size
         self.history.append(order)
         self.shown.append(shown)
-        stopped = run.cause and EXPLANATIONS[run.cause].format(allowance=allowance, **asdict(self.limits))
+        stopped = run.cause and EXPLANATIONS[run.cause].format(allowance=run.allowance, **asdict(self.limits))
         return {
             "outputs": shown.finish(_explained(run, stopped) if stopped else run.error, cell["test"]),
             "count": order["count"],
@@ -93,7 +90,30 @@ class Warden:
             "report": "".join(run.report) if run.report and not stopped else None,
         }
 
-    def _restored(self) -> Session:
+    def _attempt(self, order: wire.Message) -> tuple[Run, outputs.Outputs]:
+        # The system kills processes when the machine runs short of memory, so a killed cell gets a second try.
+        for _ in range(2):
+            shown = outputs.Outputs(order["count"], self.limits.output_kb, self.shown[:])
+            run = self._restored().run(order, self.allowance, shown.take)
+            self.lost += run.seconds if run.cause else 0
+            if not run.fatal or self._end_session() != _KILLED or run.cause != "died":
+                break
+        return run, shown
+
+    def _without_strays(self, order: wire.Message) -> tuple[Run, outputs.Outputs] | None:
+        """Try a stopped cell without what earlier cells left running. None means that the fault was its own."""
+        history = [dict(earlier) for earlier in self.history]
+        self._end_session()
+        self._restored(allow_strays=False)
+        run, shown = self._attempt(order)
+        if run.cause or run.error:
+            self._end_session()
+            self.history = history
+            return None
+        self.strays = False
+        return run, shown
+
+    def _restored(self, allow_strays: bool = True) -> Session:
         """The kernel, or else a new one that has quietly run all that was sound so far."""
         while self.session is None:
             self.scratch.reset()
@@ -102,7 +122,7 @@ class Warden:
             for order in self.history:
                 run = session.run(order, self.allowance, lambda _: None)
                 self.lost += run.seconds
-                if run.fatal:
+                if run.fatal or (run.strays and not allow_strays):
                     self._end_session()
                     if order["statements"] is not None and run.statement >= order["statements"]:
                         self.history.remove(order)

@@ -6,6 +6,7 @@ import signal
 import socket
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from doublesix.running import kernel, warden
@@ -22,11 +23,17 @@ def main() -> None:
     gc.collect()
     gc.freeze()  # Or each fork's first collection would copy every page.
     gc.enable()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _reap)
     while ends := socket.recv_fds(control, 1, 2)[1]:
         _fork(partial(warden.serve, setup, partial(_fork, ready.serve)), *ends)
         for end in ends:
             os.close(end)
+
+
+def _reap(*_: object) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _fork(serve: Callable[[int, int], None], requests: int, replies: int) -> int:

@@ -8,6 +8,10 @@ from doublesix.course import release, starter
 from doublesix.course.folder import Course
 
 
+def pytest_addoption(parser):
+    parser.addoption("--whole-corpus", action="store_true", help="compare every made-up answer with stock nbgrader")
+
+
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """The starter course, released without its proof. Tests get copies of it, through `course`."""

@@ -2,16 +2,16 @@
 
 import dataclasses
 import logging
-import os
-import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import nbgrader.api
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
@@ -19,6 +19,16 @@ from doublesix.errors import Refusal
 from doublesix.running.jobs import Limits
 
 log = logging.getLogger("doublesix")
+
+
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+
+
+# To stamp a new gradebook nbgrader runs `alembic heads` from PATH, which fails when our environment is not activated.
+nbgrader.api.get_alembic_version = _schema_version
 
 
 class Course:
@@ -77,10 +87,6 @@ class Course:
 
     def gradebook(self) -> Gradebook:
         """Use it in a `with` block."""
-        # nbgrader runs `alembic` from PATH to create a gradebook, and our environment may not be activated.
-        scripts = sysconfig.get_path("scripts")
-        if not os.environ.get("PATH", "").startswith(scripts + os.pathsep):
-            os.environ["PATH"] = scripts + os.pathsep + os.environ.get("PATH", os.defpath)
         return Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
 
     def is_released(self, assignment: str) -> bool:

@@ -31,11 +31,16 @@ def points(cell: NotebookNode) -> float:
     return float(facts.get("points", 0)) if facts.get("grade") or facts.get("task") else 0.0
 
 
+def public_text(cell: NotebookNode) -> str:
+    """A task cell keeps its mark scheme for the marker; this is its source without it."""
+    return re.sub(r"(?m)^.*BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME.*", "", cell.source)
+
+
 def headings(cell: NotebookNode) -> list[tuple[int, str]]:
     """The (level, title) of each heading in a prompt."""
     if cell.cell_type != "markdown" or is_solution(cell):
         return []
-    text = re.sub(r"(?s)```.*?```|<!--.*?-->", "", cell.source)
+    text = re.sub(r"(?s)```.*?```|<!--.*?-->", "", public_text(cell))
     return [(len(marks), title) for marks, title in re.findall(r"(?m)^(#{1,6}) +(.*)$", text)]
 
 

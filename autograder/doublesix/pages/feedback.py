@@ -17,7 +17,7 @@ from pygments.lexers import PythonLexer
 
 from doublesix.course import submissions, templates
 from doublesix.course.folder import Course
-from doublesix.course.lines import cell_id, headings
+from doublesix.course.lines import cell_id, headings, public_text
 from doublesix.course.marks import read_comments
 from doublesix.course.results import CheckResult, Result
 from doublesix.course.scoring import ANSI, error_text
@@ -89,7 +89,7 @@ def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, 
 def _source(cell: NotebookNode) -> Markup:
     if cell.cell_type == "code":
         return Markup(highlight(cell.source, PythonLexer(stripnl=False), _formatter))
-    html = str(_markdown(cell.source))
+    html = str(_markdown(public_text(cell)))
     for name, bundle in cell.get("attachments", {}).items():
         html = html.replace(f'src="attachment:{name}"', f'src="{_image(bundle)}"')
     return Markup(f'<div class="prose">{html}</div>')

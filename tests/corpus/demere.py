@@ -126,7 +126,7 @@ MISTAKES = {
     "never rolls a six": Wrong(simulate("(1, 7,", "(1, 6,"), {"simulate"}, "no 6 .* upper end"),
     "one roll for both dice": Wrong(simulate("    both =", "    b = a\n    both ="), {"simulate"}, "equal in every"),
     "the same dice in every round": Wrong(
-        simulate("(2, n, 24))", "(2, 1, 24)).repeat(n, axis=1)"), {"simulate"}, "repeat themselves.*row 25"
+        simulate("(2, n, 24))", "(2, 1, 24)).repeat(n, axis=1)"), {"simulate"}, "same 24 rolls over and over"
     ),
     "counts from 0, with doubles that leave out sixes": Wrong(
         simulate("a.shape) + 1", "a.shape)", "a == b,", "(a == b) & ~both,"),

@@ -4,6 +4,7 @@ import csv
 import difflib
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -30,14 +31,13 @@ _HEADER_WITHIN = 20  # lines
 class Table:
     """A file's cells as text, by column, and all that is needed to write another like it."""
 
-    header: list[str]
     columns: dict[str, int]
     """Where each wanted column is. One that the file lacks is left out."""
     misnamed: dict[str, str]
     """Those that were found only under a similar header, with that header."""
     cells: list[NDArray[Any]]
     top: str
-    """The text above the first row."""
+    """The text above the first row. Blank where a file has no header; its columns are then taken in order."""
     separator: str
     newline: str
     quoted: list[bool]
@@ -49,16 +49,17 @@ class Table:
         return len(self.cells[0])
 
     def integers(self, name: str, words: Mapping[str, int] | None = None) -> NDArray[np.int32]:
-        """A column's whole numbers (0 or more) and lower-case `words`, with UNREADABLE for any other cell."""
+        """A column's whole numbers (0 or more) and `words` (by their `key`), with UNREADABLE for any other cell."""
         codes, texts = self._factorized(self.columns[name])
-        return np.array([_integer(text, words or {}) for text in texts], dtype=np.int32)[codes]
+        return np.array(_integers(texts, words or {}), dtype=np.int32)[codes]
 
     def text(self, name: str, row: int) -> str:
         return str(self.cells[self.columns[name]][row])
 
     def spellings(self, name: str, words: Mapping[str, int] | None = None) -> dict[int, str]:
         """How the column first writes each of its values."""
-        return {_integer(text, words or {}): text for text in reversed(self._factorized(self.columns[name])[1])}
+        texts = self._factorized(self.columns[name])[1][::-1]
+        return dict(zip(_integers(texts, words or {}), texts, strict=True))
 
     def write(self, path: Path, rows: NDArray[np.intp], new: Mapping[str, tuple[NDArray[Any], Sequence[str]]]) -> None:
         """Write these of its rows in this file's layout. A column in `new`, (codes, texts), holds `texts[codes]`.
@@ -119,31 +120,31 @@ def parse(data: bytes, wanted: Sequence[str], name: str) -> Table:
     newline = re.compile(r"[\r\n]*").match(text, first.end() if first else end)
     quoted = [cell.startswith('"') for cell in row] + [False] * (width - len(row))
     ending = (newline and newline[0]) or "\n"
-    return Table(header, columns, misnamed, cells, text[:start], separator, ending, quoted, encoding, bom)
+    return Table(columns, misnamed, cells, text[:start], separator, ending, quoted, encoding, bom)
 
 
-def key(header: str) -> str:
-    """A header without its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]", "", header.casefold())
+def key(text: str) -> str:
+    """A header or a word without its letter case, spacing and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str], str, int]:
-    """The header's cells, the separator, and where the header ends."""
-    keys = set(map(key, wanted))
-    header, separator, end = max(
-        _splits(text), key=lambda split: len(keys & set(map(key, split[0]))), default=([], "", 0)
-    )
-    if not header:
+    """The header's cells, the separator, and where the header ends: at 0 if there is none but the columns fit."""
+    keys, splits = set(map(key, wanted)), list(_splits(text))
+    if not splits:
         raise Mistake(f"{name} is empty. If you open it yourself, is it closed again?", f"leave {name} empty")
-    if not keys & set(map(key, header)):
-        header, separator, end = max(_splits(text), key=lambda split: len(_match(split[0], wanted)[0]))
-    if len(_match(header, wanted)[0]) < min(2, len(wanted)):
-        raise Mistake(
-            f"{name} starts with {text.strip()[:60].splitlines()[0]!r}. Its first line should name the columns: "
-            f"{', '.join(wanted)}.",
-            "write no header",
-        )
-    return header, separator, end
+    for found in (lambda cells: keys & set(map(key, cells)), lambda cells: _match(cells, wanted)[0]):
+        header, separator, end = max(splits, key=lambda split: len(found(split[0])))  # noqa: B023
+        if len(found(header)) >= min(2, len(wanted)):
+            return header, separator, end
+    for cells, separator, _ in splits[: len(_SEPARATORS)]:
+        if len(cells) == len(wanted) and any(cell.strip().isdecimal() for cell in cells):
+            return list(wanted), separator, 0
+    raise Mistake(
+        f"{name} starts with {text.strip()[:60].splitlines()[0]!r}. Its first line should name the columns: "
+        f"{', '.join(wanted)}.",
+        "write no header",
+    )
 
 
 def _splits(text: str) -> Iterator[tuple[list[str], str, int]]:
@@ -176,29 +177,31 @@ def _cells(body: str, separator: str, width: int) -> list[NDArray[Any]]:
     source = io.BytesIO(body.encode(errors="replace"))
     frame = pd.read_csv(source, sep=separator, names=range(width), index_col=False, dtype=object, na_filter=False)
     cells = [frame[at].to_numpy() for at in range(width)]
-    blank = np.flatnonzero(cells[0] == "")
-    for column in cells[1:]:
-        blank = blank[column[blank] == ""]
-    return [np.delete(column, blank) for column in cells] if blank.size else cells
+    short = np.flatnonzero(cells[min(1, width - 1)] == "")
+    blank = [row for row in short.tolist() if not any(key(column[row]) for column in cells)]  # ",,," or a ruled line
+    return [np.delete(column, blank) for column in cells] if blank else cells
 
 
-def _integer(text: str, words: Mapping[str, int]) -> int:
-    if text.isdecimal() and len(text) < 10:
-        return int(text)
-    text = text.strip().strip("\"'").strip().casefold()
-    if re.fullmatch(r"[1-9][0-9]{0,2}[,'\s][0-9]{3}", text):  # grouped thousands
-        text = re.sub(r"\D", "", text)
+def _integers(texts: Sequence[str], words: Mapping[str, int]) -> list[int]:
+    """A comma or a space before three digits groups thousands. So does a point, in a column that also has 999."""
+    marks = ",' \xa0\u202f" + "." * ("999" in texts)
+    grouped = re.compile(f"[1-9][0-9]{{0,2}}[{marks}][0-9]{{3}}")
+    return [int(text) if text.isdecimal() and len(text) < 10 else _integer(text, words, grouped) for text in texts]
+
+
+def _integer(text: str, words: Mapping[str, int], grouped: re.Pattern[str]) -> int:
+    text = text.strip().strip("\"'").strip()
     try:
-        number = float(text.replace(",", "."))
+        number = float(key(text) if grouped.fullmatch(text) else text.replace(",", "."))
     except ValueError:
-        return words.get(text, UNREADABLE)
+        return words.get(key(text), UNREADABLE)
     return int(number) if number.is_integer() and 0 <= number < 1e9 else UNREADABLE
 
 
 def _counts_from(cells: NDArray[Any]) -> int | None:
     """0 or 1 where the cells count up from that."""
+    spots = np.linspace(0, len(cells) - 1, 50, dtype=int)
     for first in (0, 1):
-        spots = np.linspace(0, len(cells) - 1, 50, dtype=int)
         if len(cells) > 2 and all(cells[spot] == str(spot + first) for spot in spots):
             return first
     return None

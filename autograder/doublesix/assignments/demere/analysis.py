@@ -2,7 +2,9 @@
 
 import io
 import re
+import tempfile
 import zlib
+from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ import numpy as np
 
 from doublesix import files
 from doublesix.assignments.demere import calls, loaded, trail, written
-from doublesix.assignments.demere.schema import FILES, REPORT
+from doublesix.assignments.demere.schema import NAMES, REPORT
 from doublesix.checking import Mistake, Student
 from doublesix.checking.student import UNANSWERED, as_number, describe
 
@@ -19,8 +21,7 @@ LONGEST = 1_000_000
 """Characters of a report that are looked at, from its start."""
 
 OLD_REPORT = "An old report, which the new one should replace.\n"
-_USUAL = [*(file.name for file in FILES), REPORT]
-_GIVEN = [f"other_{name}" for name in _USUAL]
+_GIVEN = [f"other_{name}" for name in NAMES]
 
 Run = dict[str, Any]
 
@@ -35,20 +36,26 @@ def observe(student: Student) -> dict[str, Any]:
         bench = _Bench(student, folder, zlib.crc32("".join(student.cells).encode(errors="replace")))
         writer, first = bench.first_run(loaded.writers(own[0], own[1], spelled))
         runs = [first]
-        if not (_near(first) and _quotes_its_data(first)):
-            runs += [bench.run(writer, loaded.LOW), bench.run(writer, loaded.HIGH)]
+        evident = _near(first) and _quotes(first, first["printed"], (3, 4, 5, 6))
+        if not evident:
+            runs.append(second := bench.run(writer, loaded.LOW))
+            evident = all(
+                _quotes(one, one["printed"], (2, 3, 4)) and not _quotes(one, other["printed"], (2, 3, 4))
+                for one, other in ((first, second), (second, first))
+            )
+        if not evident:
+            runs.append(bench.run(writer, loaded.HIGH))
         unread = [] if first["fixed"] else [at for at in first["unopened"] if bench.runs_without(writer, at, first)]
-    return {"runs": runs, "unread": unread, "defaults": calls.has_defaults(function, _USUAL)}
+    return {"runs": runs, "evident": evident, "unread": unread, "defaults": calls.has_defaults(function, NAMES)}
 
 
 class _Bench:
     def __init__(self, student: Student, folder: Path, seed: int) -> None:
         self.student, self.folder, self.seed = student, folder, seed
-        self.given = [folder / name for name in _GIVEN]
         self.fixed: set[int] = set()
         """The inputs that `analyze` looks for under their usual names. It finds the same data there."""
 
-    def first_run(self, writers: Any) -> tuple[loaded.Writer, Run]:
+    def first_run(self, writers: Iterable[loaded.Writer]) -> tuple[loaded.Writer, Run]:
         """The first layout that gives the right share, or else the first that gives no exception."""
         tried, failures = [], []
         for writer in writers:
@@ -72,42 +79,44 @@ class _Bench:
         return False
 
     def run(self, writer: loaded.Writer, load: float, without: int | None = None) -> Run:
-        known = set(self.fixed)
-        wins, rounds = writer(self.given, load, np.random.default_rng(self.seed))
+        known, place = set(self.fixed), tempfile.mkdtemp(dir=self.folder)  # new names, in case `analyze` caches
+        given = [Path(place, name) for name in _GIVEN]
+        wins, rounds = writer(given, load, np.random.default_rng(self.seed))
         for at in known:
-            (self.folder / _USUAL[at]).write_bytes(self.given[at].read_bytes())
+            (self.folder / NAMES[at]).write_bytes(given[at].read_bytes())
         if without is not None:
-            self.given[without].unlink()
+            given[without].unlink()
         (self.folder / REPORT).unlink(missing_ok=True)
-        self.given[2].write_text(OLD_REPORT, encoding="utf-8")
+        given[2].write_text(OLD_REPORT, encoding="utf-8")
         screen, failure, value = _Screen(), None, None
         with trail.following() as steps, redirect_stdout(screen):
             try:
-                value = calls.call(self.student, "analyze", self.given)
+                value = calls.call(self.student, "analyze", given)
             except Mistake as mistake:
                 failure = mistake
         read = {step.path.name for step in steps if step.how in ("read", "change")}
         replaced = {step.path.name for step in steps if step.how == "replace"}
-        self.fixed |= {at for at in (0, 1) if _USUAL[at] in read and _GIVEN[at] not in read}
+        self.fixed |= {at for at in (0, 1) if NAMES[at] in read and _GIVEN[at] not in read}
         if self.fixed != known:
             return self.run(writer, load, without)
         if failure:
             raise failure
-        saved = _text(self.given[2])
+        saved = _text(given[2])
         misplaced = saved in (None, OLD_REPORT) and (self.folder / REPORT).is_file()
         with self.student.blame("analyze(...)"):
-            returned = describe(value)
+            share = as_number(value)
+            returned = describe(value) if share is None else f"{share:.6g}"
         return {
             "wins": wins,
             "rounds": rounds,
-            "share": as_number(value),
+            "share": share,
             "returned": returned,
             "printed": screen.text(),
             "saved": _text(self.folder / REPORT) if misplaced else saved,
             "misplaced": misplaced,
             "fixed": sorted(self.fixed),
             "unopened": [at for at in (0, 1) if _GIVEN[at] not in read],
-            "overwrites": any(_GIVEN[at] in replaced or (at in known and _USUAL[at] in replaced) for at in (0, 1)),
+            "overwrites": any(_GIVEN[at] in replaced or (at in known and NAMES[at] in replaced) for at in (0, 1)),
         }
 
 
@@ -135,9 +144,9 @@ def _near(run: Run) -> bool:
     return run["share"] is not None and abs(run["share"] - run["wins"] / run["rounds"]) < 6e-4
 
 
-def _quotes_its_data(run: Run) -> bool:
-    """Whether the report holds the number or share of wins in this data, which it could not have guessed."""
+def _quotes(run: Run, report: str, places: Iterable[int]) -> bool:
+    """Whether a report holds the number or the share of wins in that run's data, which it could not have guessed."""
     share = run["wins"] / run["rounds"]
-    figures = [f"{share:.4f}", f"{100 * share:.2f}", f"{share:.1%}", f"{run['wins']:,}", f"{share:.3f}"]
-    figures += [str(run["wins"]), str(share)]
-    return any(re.search(rf"(?<![\d.,]){re.escape(figure)}0*(?!\d)", run["printed"]) for figure in figures)
+    figures = [str(run["wins"]), f"{run['wins']:,}"]
+    figures += [figure for n in places for figure in (f"{share:.{n}f}", f"{share:.{n - 2}%}")]
+    return any(re.search(rf"(?<![\d.,]){re.escape(figure)}(?!\d)", report) for figure in figures)

@@ -35,14 +35,14 @@ def call(student: Student, name: str, paths: Sequence[Path]) -> Any:
         return function(*map(str, taken))
 
 
-def bound(function: Any, args: Sequence[Any], keywords: dict[str, Any]) -> list[Any] | None:
+def bound(function: Any, args: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any] | None:
     """What a call gives each parameter, in order, with None for a default. None if the call does not fit."""
     try:
         signature = inspect.signature(function)
         given = signature.bind(*args, **keywords).arguments
     except Exception:  # any object at all may be called `simulate`
         return None
-    return [given.get(name) for name in signature.parameters]
+    return {name: given.get(name) for name in signature.parameters}
 
 
 def has_defaults(function: Callable[..., Any], names: Sequence[str]) -> bool:

@@ -6,11 +6,13 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from doublesix.assignments.demere import calls, loaded, trail
-from doublesix.assignments.demere.schema import FILES, REPORT
+from doublesix.assignments.demere.schema import FILES, NAMES
 from doublesix.checking import Mistake, Student
 
-_STEPS = ("simulate", "analyze")
-_USUAL = {**{file.parameter: file.name for file in FILES}, "report_file": REPORT}
+_AS_PROMPTED: dict[str, Any] = {
+    "simulate": lambda rolls_file=None, rounds_file=None: None,
+    "analyze": lambda rolls_file=None, rounds_file=None, report_file=None: None,
+}
 
 
 def observe(student: Student) -> dict[str, Any]:
@@ -35,13 +37,13 @@ def observe(student: Student) -> dict[str, Any]:
 class _Watcher:
     def __init__(self, student: Student, real: bool) -> None:
         self.student, self.real = student, real
-        self.functions = {name: student.names.get(name) for name in _STEPS}
+        self.functions = {name: student.names.get(name) for name in _AS_PROMPTED}
         self.calls: list[tuple[str, list[str]]] = []
         """Each call's function, and the two data files that it was given."""
         self.step_failed = False
 
     def run(self) -> Mistake | None:
-        stand_ins = {name: self._stand_in(name) for name in _STEPS}
+        stand_ins = {name: self._stand_in(name) for name in _AS_PROMPTED}
         with calls.elsewhere(self.student), self.student.replacing(**stand_ins), trail.following() as self.steps:
             try:
                 self.student.call("main")
@@ -54,10 +56,14 @@ class _Watcher:
     def _stand_in(self, name: str) -> Callable[..., Any]:
         def stand_in(*args: Any, **keywords: Any) -> Any:
             self._note_unreplaced()
-            given = (
-                dict(zip(_USUAL, calls.bound(self.functions[name], args, keywords) or args, strict=False)) | keywords
-            )
-            named = [given[key] if isinstance(given.get(key), str | PurePath) else _USUAL[key] for key in _USUAL]
+            own = calls.bound(self.functions[name], args, keywords)
+            given = calls.bound(_AS_PROMPTED[name], args, keywords)
+            if own is None and given is None:
+                raise TypeError(f"{name}() does not take these arguments")
+            if any(isinstance((own or {}).get(file.parameter), int) for file in FILES):
+                raise TypeError(f"{name}() takes file names, not a number")
+            values = zip(NAMES, [*(given or own or {}).values(), None, None, None], strict=False)
+            named = [value if isinstance(value, str | PurePath) else usual for usual, value in values]
             if len(self.calls) < 100:
                 self.calls.append((name, [os.path.relpath(path) for path in named[:2]]))
             with trail.following():

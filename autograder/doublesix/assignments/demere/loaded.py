@@ -50,17 +50,24 @@ def _plain(file: schema.File, spelled: Sequence[str]) -> Table:
 
 def _members(rolls: Table, rounds: Table) -> tuple[NDArray[np.intp], NDArray[np.bool_]] | None:
     """Each round's rows in rolls.csv and whether it was won, if the files are whole and agree on every win."""
-    if (len(rolls), len(rolls.columns), len(rounds.columns)) != (len(rounds) * schema.ROLLS, 6, 4):
+    if (
+        len(rolls) != len(rounds) * schema.ROLLS
+        or {ROUND, DIE_1, DIE_2} - {*rolls.columns}
+        or ROUND not in rounds.columns
+    ):
         return None
     numbers = rolls.integers(ROUND)
     rows = np.argsort(numbers, kind="stable").reshape(-1, schema.ROLLS)
     both = (rolls.integers(DIE_1) == 6) & (rolls.integers(DIE_2) == 6)
     won = both[rows].any(axis=1)
-    agree = (
-        (numbers[rows] == rounds.integers(ROUND)[:, None]).all()
-        and (rolls.integers(SIXES, WORDS[SIXES]) == both).all()
-        and (rounds.integers(COUNT) == both[rows].sum(axis=1)).all()
-        and all((rounds.integers(name, WORDS[name]) == won).all() for name in (SIXES, WINNER))
+    truths = [
+        (rolls, SIXES, both),
+        (rounds, COUNT, both[rows].sum(axis=1)),
+        (rounds, SIXES, won),
+        (rounds, WINNER, won),
+    ]
+    agree = (numbers[rows] == rounds.integers(ROUND)[:, None]).all() and all(
+        (table.integers(name, WORDS.get(name)) == truth).all() for table, name, truth in truths if name in table.columns
     )
     return (rows, won) if agree and len(rounds) >= 100 and 0.35 < won.mean() < 0.65 else None
 

@@ -43,8 +43,9 @@ def contents(table: Table) -> dict[str, Any]:
     for name in table.columns:
         values = table.integers(name, WORDS.get(name))
         if name == WINNER:  # a bare 1 or 0 does not say who won
-            values[[not text.strip(" \"'")[:1].isalpha() for text in table.cells[table.columns[name]]]] = UNREADABLE
+            values[table.integers(name) != UNREADABLE] = UNREADABLE
         columns[name] = values.astype(np.min_scalar_type(-1 - int(values.max(initial=0))))
         if (bad := np.flatnonzero(values == UNREADABLE)).size:
             unreadable[name] = table.text(name, bad[0])[:40]
-    return {"columns": columns, "unreadable": unreadable, "misnamed": table.misnamed, "rows": len(table)}
+    header = {"headed": bool(table.top.strip()), "misnamed": table.misnamed}
+    return {"columns": columns, "unreadable": unreadable, "rows": len(table)} | header

@@ -16,7 +16,7 @@ SLIP = PROPERTY / 2
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _DURATION = re.compile(
-    r"\d+(\.\d+)?\s*(m?s|secs?|(milli)?seconds?)\b|(elapsed|took|run ?time|time taken)\D*[\d.:]+", re.I
+    r"(?<![\d.])[\d.]{1,24} ?(m?s|secs?|(milli)?seconds?)\b|(elapsed|took|run ?time|time taken)\D{0,20}[\d.:]+", re.I
 )
 _REMARK = re.compile(r"\.txt|\.csv|\b(sav|writ|wrote|reading|loading|analy[sz]ing|done|finish|complete)", re.I)
 
@@ -24,7 +24,7 @@ _REMARK = re.compile(r"\.txt|\.csv|\b(sav|writ|wrote|reading|loading|analy[sz]in
 def faults(found: dict[str, Any]) -> Iterator[Fault]:
     runs = found["runs"]
     first = runs[0]
-    share, follows = next(filter(None, map(_share, runs)), None), _follows(runs)
+    share, follows = next(filter(None, map(_share, runs)), None), found["evident"] or _follows(runs)
     if not follows and len({run["share"] for run in runs[:2]}) == 1 or first["overwrites"] and share:
         raise _unmoved(first)
     if first["fixed"]:
@@ -91,8 +91,6 @@ def _rounds_to(truth: float, value: float, fewest: int) -> bool:
 
 def _follows(runs: list[Run]) -> bool:
     """Whether the report differs with the data, in words that stay the same when the data does."""
-    if len(runs) == 1:  # the probe stops at one run only when the report quotes that data's own figures
-        return True
     for text in (lambda run: run["printed"], _saved):
         high, low, again = (Counter(_DURATION.sub("", text(run)).split()) for run in runs)
         if (high != low) if high == again else ((high & again) - low):
@@ -123,16 +121,20 @@ def _saving(run: Run) -> Iterator[Fault]:
 
 
 def _difference(printed: str, saved: str) -> str:
-    """Where the texts part, spacing aside. A remark such as "Saved to report.txt" may be printed as well."""
-    kept = _squeezed(saved)
-    lines = printed.splitlines()
-    remarks = {line for line in set(lines) if _REMARK.search(line) and _squeezed(line) not in kept}
-    shown = _squeezed("".join(line for line in lines if line not in remarks))
+    """Where the texts part, spacing and ruled lines aside. A remark such as "Saved." may be printed too."""
+    on_screen, on_disk = (
+        [line for line in text.splitlines() if re.search(r"[^\W_]", line)] for text in (printed, saved)
+    )
+    kept = _squeezed("".join(on_disk))
+    remarks = [line for line in set(on_screen) if _REMARK.search(line) or _DURATION.search(line)]
+    extra = {line for line in remarks[:100] if _squeezed(line) not in kept}
+    on_screen = [line for line in on_screen if line not in extra]
+    shown = _squeezed("".join(on_screen))
     same = len(os.path.commonprefix([shown, kept]))
-    if kept in (shown, _squeezed(printed)) or (len(printed) == LONGEST and same > min(len(shown), len(kept)) - 200):
+    cut_short = len(printed) > 0.9 * LONGEST and same > min(len(shown), len(kept)) - 200
+    if kept == shown or _squeezed(printed) == _squeezed(saved) or cut_short:
         return ""
-    on_screen = _line_at([line for line in lines if line not in remarks], same)
-    return f"Where the screen has {on_screen}, the file has {_line_at(saved.splitlines(), same)}."
+    return f"Where the screen has {_line_at(on_screen, same)}, the file has {_line_at(on_disk, same)}."
 
 
 def _line_at(lines: list[str], at: int) -> str:

@@ -74,6 +74,8 @@ class Sheet:
         }
         for habit in self.found["habits"]:
             yield Fault(HABIT, *known[habit])
+        if not self.found["headed"]:
+            yield Fault(2 * HABIT, f"{name} has no header. Its first line should name the columns.", "write no header")
         if self.found["misnamed"]:
             renames = " and ".join(f"`{own}` should be `{asked}`" for asked, own in self.found["misnamed"].items())
             yield Fault(HABIT, f"In the header of {name}, {renames}.", "misname a column")
@@ -116,7 +118,8 @@ def in_rolls(found: dict[str, Any]) -> Iterator[Fault]:
 def _without_dice(columns: Columns) -> Mistake | None:
     """Why there is nothing here to give credit for, if so."""
     if DIE_1 not in columns or DIE_2 not in columns:
-        return Mistake(f"rolls.csv needs both of the columns `{DIE_1}` and `{DIE_2}`.", "leave out a column")
+        hint = " Are the two file names swapped?" if len(columns.get(ROUND, ())) == ROUNDS else ""
+        return Mistake(f"rolls.csv needs both of the columns `{DIE_1}` and `{DIE_2}`.{hint}", "leave out a column")
     first, second = columns[DIE_1], columns[DIE_2]
     if len(first) < FEWEST_ROUNDS * ROLLS:
         return Mistake(
@@ -131,6 +134,13 @@ def _without_dice(columns: Columns) -> Mistake | None:
             f"Every roll in rolls.csv is {first[0]} and {second[0]}. Roll the dice again for each row, and if you set "
             "a seed, set it once, outside the loops.",
             "make every roll the same",
+        )
+    rounds = np.stack([first, second], axis=1)[: len(first) // ROLLS * ROLLS].reshape(-1, 2 * ROLLS)[::7]
+    if (distinct := len({row.tobytes() for row in rounds})) <= min(36, len(rounds) // 4):
+        return Mistake(
+            f"rolls.csv is the same {distinct * ROLLS} rolls over and over. Every round needs new, random dice. If "
+            "you set a seed, set it once, outside the loops.",
+            "repeat the same dice",
         )
     return None
 
@@ -224,9 +234,11 @@ def _outcomes(sheet: Sheet, tallies: list[Column], alone: bool) -> Iterator[Faul
     columns = sheet.columns
     if not tallies:
         tally = columns.get(COUNT, np.zeros(sheet.size, dtype=int))
-        if tally.min() < 0 or dice.wins(tally, dice.WINS) or not alone:
-            message = "rounds.csv does not follow from rolls.csv, which has no usable dice to check it against."
-            raise Mistake(message, "make up the rounds")
+        if not alone or COUNT not in columns or tally.min() < 0:
+            message = "rounds.csv cannot be checked, since rolls.csv has no usable dice. Put that right first."
+            raise Mistake(message, "write rounds with no rolls behind them")
+        if unlikely := dice.wins(tally, dice.WINS):
+            raise unlikely
         tallies = [tally]
     wins = [tally > 0 for tally in tallies]
     agreeing = [(columns[name] == won).mean() for name in (SIXES, WINNER) if name in columns for won in wins]
@@ -247,7 +259,7 @@ def _outcomes(sheet: Sheet, tallies: list[Column], alone: bool) -> Iterator[Faul
             row = int((column != readings[nearest]).argmax())
             hint, mistake = _cause(name, column, tallies[nearest])
             yield Fault(cost, f"{_mismatch(sheet, name, row, tallies[nearest])} {hint}", mistake)
-        if column.min() == 0 < column.max():
+        if 0 <= column.min() < column.max():
             wins.append(column > 0)
 
 

@@ -8,7 +8,7 @@ ROUNDS, ROLLS = 10_000, 24
 ROUND, ROLL, DIE_1, DIE_2, DOUBLES, SIXES = "Round", "Roll", "Die-1", "Die-2", "Doubles", "Double sixes"
 WINNER, COUNT = "Winner", "Number of Double Sixes Rolled"
 
-WORDS = {DOUBLES: TRUTH, SIXES: TRUTH, WINNER: {"house": 0, "gambler": 1, "the house": 0, "the gambler": 1}}
+WORDS = {DOUBLES: TRUTH, SIXES: TRUTH, WINNER: {"house": 0, "gambler": 1, "thehouse": 0, "thegambler": 1}}
 """What a column may hold besides numbers."""
 
 
@@ -24,3 +24,4 @@ ROLLS_FILE = File("rolls.csv", "rolls_file", (ROUND, ROLL, DIE_1, DIE_2, DOUBLES
 ROUNDS_FILE = File("rounds.csv", "rounds_file", (ROUND, SIXES, WINNER, COUNT), ROUNDS)
 FILES = (ROLLS_FILE, ROUNDS_FILE)
 REPORT = "report.txt"
+NAMES = (ROLLS_FILE.name, ROUNDS_FILE.name, REPORT)

@@ -70,5 +70,5 @@ def _note(path: str, how: How) -> None:
             callers.add(frame.f_code)
         frame = frame.f_back
     step, steps = Step(Path(os.path.abspath(path)), how, frozenset(callers)), _listening[-1]
-    if how == "replace" or step not in steps[-2:]:  # some students open their files again for every row
+    if step not in steps[-2:] or step.callers != steps[-1].callers:  # some students open a file again for every row
         steps.append(step)

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import CodeType, FunctionType
 
 from doublesix.assignments.demere import calls, trail
-from doublesix.assignments.demere.schema import FILES, File
+from doublesix.assignments.demere.schema import FILES, NAMES, File
 from doublesix.checking import Mistake, Student, tables
 from doublesix.checking.tables import Table
 
@@ -36,7 +36,7 @@ def _from_the_notebook(student: Student) -> dict[File, Written] | None:
     if (
         isinstance(simulate, FunctionType)
         and all(_made_by(simulate.__code__, folder / file.name, trail.notebook) for file in FILES)
-        and calls.has_defaults(simulate, [file.name for file in FILES])
+        and calls.has_defaults(simulate, NAMES[:2])
         and calls.uses_only_its_arguments(student, simulate)
     ):
         with suppress(Mistake, OSError):
@@ -67,7 +67,7 @@ def _from_a_call(student: Student) -> dict[File, Written]:
         found = {file: _collect(file, path, steps) for file, path in zip(FILES, paths, strict=True)}
         if failure:
             return {file: Written(written.table, failure) for file, written in found.items()}
-        if not calls.has_defaults(student.names["simulate"], [file.name for file in FILES]):
+        if not calls.has_defaults(student.names["simulate"], NAMES[:2]):
             for written in found.values():
                 written.habits.append("no default")
         for file in _appended_to(student, paths, steps):

@@ -1,0 +1,1 @@
+"""Monopoly as a Markov chain."""

@@ -1,0 +1,169 @@
+"""Naming what is wrong with a matrix, from its entries alone: up to two known mistakes at once."""
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations, combinations_with_replacement, product
+
+import numpy as np
+
+from doublesix.assignments.monopoly import exact
+from doublesix.assignments.monopoly.board import CHANCE, GO, GO_TO_JAIL, JAIL, RAILROADS, UTILITIES, called
+from doublesix.assignments.monopoly.exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, to
+from doublesix.assignments.monopoly.hints import hint
+from doublesix.assignments.monopoly.rules import DESTINATIONS, Rules
+from doublesix.assignments.monopoly.work import ROWS, Model, Work, same
+from doublesix.checking import Mistake
+from doublesix.checking.matrices import ENTRY, Floats
+
+Change = Callable[[Deck], Deck]
+
+
+def _law(totals: Iterable[int]) -> dict[int, float]:
+    counts = Counter(totals)
+    return {total: ways / counts.total() for total, ways in counts.items()}
+
+
+_LAWS = [
+    ("", TWO_DICE),
+    ("even totals", _law(range(2, 13))),
+    ("one die", _law(range(1, 7))),
+    ("no six", _law(map(sum, product(range(1, 6), repeat=2)))),
+    ("no six", {total: p * 25 / 36 for total, p in _law(map(sum, product(range(1, 6), repeat=2))).items()}),
+    ("from zero", _law(map(sum, product(range(6), repeat=2)))),
+    ("unordered", _law(map(sum, combinations_with_replacement(range(1, 7), 2)))),
+    ("overwritten", dict.fromkeys(TWO_DICE, 1 / 36)),
+    ("counts", {total: p * 36 for total, p in TWO_DICE.items()}),
+    ("no twelve", {total: p for total, p in TWO_DICE.items() if total < 12}),
+    *[("off by one", {total + off: p for total, p in TWO_DICE.items()}) for off in (1, -1)],
+    *[("rounded", {total: round(p, digits) for total, p in TWO_DICE.items()}) for digits in (2, 3, 4, 5)],
+]
+_ENDS = np.arange(60)
+_WRAPS = [
+    ("", _ENDS % 40),
+    ("no wrap", _ENDS),
+    ("stop at 39", _ENDS.clip(max=39)),
+    ("wrong wrap", _ENDS % 39),
+    ("wrong wrap", _ENDS - 39 * (_ENDS > 39)),
+    ("wrong wrap", _ENDS % 41 % 40),
+]
+
+
+def name(model: Model, work: Work) -> list[Mistake]:
+    """The fewest known mistakes that give exactly this matrix, row 30 aside. Empty if there are none."""
+    if model.stage and model.matrix[JAIL, JAIL] > 0.5:
+        return [hint("held")]
+    return min(_with_cards(model, work) if model.stage else _with_dice(model.matrix), key=len, default=[])
+
+
+def _with_dice(matrix: Floats) -> Iterator[list[Mistake]]:
+    starts = np.arange(40)
+    for (wrapping, ends), (rolling, law) in product(_WRAPS, _LAWS):
+        rows = np.zeros((40, len(ends)))
+        for total, p in law.items():
+            rows[starts, ends[starts + total]] += p
+        if same(rows[:, :40], matrix):
+            yield [hint(key) for key in (rolling, wrapping) if key]
+
+
+def _with_cards(model: Model, work: Work) -> Iterator[list[Mistake]]:
+    """Work back from the matrix to what each card square does, and compare that with decks that have known faults."""
+    deck = exact.deck(model.stage, work.rules)
+    stays = np.eye(40, dtype=bool)[list(deck.squares)]
+    for base, landed, known in _foundations(model, work):
+        change, landings = (model.matrix - base)[ROWS], landed[ROWS][:, deck.squares]
+        moves = np.linalg.lstsq(landings, change, rcond=None)[0]
+        if not same(landings @ moves, change):
+            continue
+        unbalanced = abs(moves.sum(axis=1)).max() > 100 * ENTRY
+        if model.stage == 1 and unbalanced and same(moves[~stays], np.zeros(1)):
+            yield [hint("lost on 30"), *known]
+        for right, other in [(deck, []), *_other_terms(moves, model.stage, work.rules)]:
+            steps, causes = _faulty_decks(right, model.stage)
+            for match in np.flatnonzero((abs(steps - moves)[:, ~stays] < 100 * ENTRY).all(axis=1))[:1]:
+                # A card that is missing may unbalance the rows too, and that is no second mistake.
+                balance = [hint("stays" if model.stage > 1 else "left on 30")] * int(unbalanced and not causes[match])
+                yield [*other, *causes[match], *known, *balance]
+
+
+def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, list[Mistake]]]:
+    """What the student may have added this stage's rule to, and whose columns they took as the landings."""
+    yield model.before, model.before, []
+    if model.stage == 1:
+        yield model.before * (np.arange(40) != JAIL), model.before, [hint("no visits")]
+        return
+    own = work.models.get(model.stage - 2)
+    for older in [exact.chain(model.stage - 2, work.rules), *([own.matrix] if own else [])]:
+        yield older, older, [hint("rule dropped", rule="Go To Jail" if model.stage == 2 else "Chance")]
+        if model.stage == 3:
+            yield model.before, older, [hint("one card")]
+
+
+def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck, list[Mistake]]]:
+    """A Chance deck that advances to other squares, as an answer to another term's assignment does."""
+    named = tuple(square for square in DESTINATIONS if moves[:, square].min() > 1 / 32)
+    if stage == 2 and len(named) == 4 and set(named) != set(rules.chance_squares):
+        theirs = ", ".join(called(square) for square in named if square not in rules.chance_squares)
+        ours = ", ".join(called(square) for square in rules.chance_squares if square not in named)
+        yield exact.deck(stage, replace(rules, chance_squares=named)), [hint("other cards", theirs=theirs, ours=ours)]
+
+
+@functools.lru_cache(16)
+def _faulty_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[Mistake]]]:
+    """The card squares' rows under no, one and two changes to the deck, and the mistakes behind each."""
+    changes = list(_changes(deck, stage))
+    chosen = [(), *combinations(changes, 1), *combinations(changes, 2)]
+    decks = [functools.reduce(lambda so_far, change: change[0](so_far), some, deck) for some in chosen]
+    steps = np.array([one.step()[list(deck.squares)] for one in decks])
+    return steps, [[mistake for _, mistake in some] for some in chosen]
+
+
+def _swap(old: Card, new: Card | None, count: int = 2) -> Change:
+    """Replace up to `count` copies of a card, or take them out."""
+
+    def change(deck: Deck) -> Deck:
+        places = [place for place, card in enumerate(deck.cards) if card == old][:count]
+        cards = [new if place in places else card for place, card in enumerate(deck.cards)]
+        return replace(deck, cards=tuple(card for card in cards if card))
+
+    return change
+
+
+def _skip(square: int) -> Change:
+    def change(deck: Deck) -> Deck:
+        at = deck.squares.index(square)
+        return replace(deck, cards=tuple((*card[:at], square, *card[at + 1 :]) for card in deck.cards))
+
+    return change
+
+
+def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, Mistake]]:
+    """Changes to single cards come first, since they find a card by what it does."""
+    if stage == 1:
+        yield _skip(GO_TO_JAIL), hint("ends on 30")
+        for square in (GO, 9, 11, 20):
+            yield _swap((JAIL,), (square,)), hint("wrong jail", square=square)
+        return
+    title = "Chance" if stage == 2 else "Community Chest"
+    for card in (card for card in deck.cards if len(set(card)) == 1):
+        yield _swap(card, None), hint("card missing", deck=title, where=called(card[0]))
+    yield _swap(to(JAIL), to(GO_TO_JAIL)), hint("card to 30")
+    if stage == 2:
+        yield from _chance_changes()
+    for square in deck.squares:
+        yield _skip(square), hint("square missing", deck=title, where=called(square))
+    for size in (len(deck.cards), 14, 15, 17):
+        yield functools.partial(replace, size=size), hint("deck size", deck=title, size=size)
+
+
+def _chance_changes() -> Iterator[tuple[Change, Mistake]]:
+    yield _swap(ahead(RAILROADS), None, count=1), hint("one railroad")
+    yield _swap(BACK_THREE, None), hint("card missing", deck="Chance", where="the square three back")
+    yield _swap(BACK_THREE, tuple(square + 3 for square in CHANCE)), hint("forward three")
+    for stops, what in ((RAILROADS, "railroad"), (UTILITIES, "utility")):
+        card, behind = ahead(stops), [min(stops, key=lambda stop: (square - stop) % 40) for square in CHANCE]
+        yield _swap(card, None), hint("card missing", deck="Chance", where=f"the next {what}")
+        for wrong in list(product(*zip(card, behind, strict=True)))[1:]:
+            square = next(at for at, one, other in zip(CHANCE, wrong, card, strict=True) if one != other)
+            yield _swap(card, wrong), hint("behind", square=square, what=what)

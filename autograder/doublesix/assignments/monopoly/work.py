@@ -1,0 +1,208 @@
+"""The student's own models, and what each should be if the ones before it are taken as given."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.monopoly import exact
+from doublesix.assignments.monopoly.board import DISTRIBUTIONS, GO, GO_TO_JAIL, JAIL, MATRICES, PARTS
+from doublesix.assignments.monopoly.hints import hint
+from doublesix.assignments.monopoly.rules import Rules
+from doublesix.checking import Mistake, matrices
+from doublesix.checking.matrices import ENTRY, Floats
+
+ROWS = np.arange(40) != GO_TO_JAIL
+"""Row 30 is the student's choice, and is judged apart."""
+
+
+def answer(found: Mapping[str, Any], name: str) -> Any:
+    """The value that a probe found for a name. Raises the `Mistake` that it met instead."""
+    if "mistake" in found[name]:
+        raise Mistake(*found[name]["mistake"])
+    return found[name]["value"]
+
+
+def same(one: Floats, other: Floats) -> bool:
+    return bool((abs(one - other) <= ENTRY).all())
+
+
+def flat(pi: Floats) -> bool:
+    return bool(np.ptp(pi) <= 1e-3 * abs(pi).max())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How an array is laid out: which state stands for each square, and which square a 41st state belongs to."""
+
+    states: tuple[int, ...] = tuple(range(40))
+    extra: int | None = None
+    transposed: bool = False
+
+    @property
+    def size(self) -> int:
+        return 40 if self.extra is None else 41
+
+    @property
+    def habits(self) -> list[str]:
+        """The ways in which this is not the layout asked for."""
+        found = {
+            "41 states": self.size == 41,
+            "shifted": self.size == 40 and self.states[0],
+            "columns": self.transposed,
+        }
+        return [habit for habit in found if found[habit]]
+
+    def by_square(self, array: Floats) -> Floats:
+        merged = array[..., self.states]
+        if self.extra is not None:
+            (spare,) = set(range(41)) - set(self.states)
+            merged[..., self.extra] += array[..., spare]
+        return merged
+
+    def upright(self, raw: Floats) -> Floats:
+        return raw.T if self.transposed else raw
+
+    def read(self, raw: Floats) -> Floats:
+        return self.by_square(self.upright(raw)[self.states, :])
+
+
+LAYOUTS = [
+    Layout(tuple(states), extra, transposed)
+    for transposed in (False, True)
+    for states, extra in [
+        (range(40), None),
+        ([*range(1, 40), 0], None),
+        ([39, *range(39)], None),
+        (range(40), JAIL),
+        (range(40), GO),
+        (range(1, 41), GO),
+        ([40, *range(1, 40)], GO),
+    ]
+]
+
+
+@dataclass(frozen=True)
+class Model:
+    """One of the student's matrices, beside the nearest that would be right."""
+
+    stage: int
+    raw: Floats
+    layout: Layout
+    before: Floats
+    """What it was built on: the true matrix of the stage before, or what follows from one of the student's."""
+    expected: Floats
+
+    @property
+    def matrix(self) -> Floats:
+        return self.layout.read(self.raw)
+
+    @property
+    def readings(self) -> list[Floats]:
+        """Later code may keep to this layout, or take the array at face value."""
+        return [self.matrix, self.raw[:40, :40]] if self.layout.habits else [self.matrix]
+
+
+def usable_matrix(found: Mapping[str, Any], name: str) -> Floats:
+    """Raises `Mistake` for anything that is not a real attempt at the board."""
+    raw = answer(found, name)
+    if raw.shape not in ((40, 40), (41, 41)):
+        raise hint("shape", name=name, shape=raw.shape)
+    if np.isnan(raw[GO_TO_JAIL]).all():  # an empty row, divided by its sum
+        raw = np.where(np.arange(len(raw))[:, None] == GO_TO_JAIL, 0, raw)
+    matrices.require_numbers(raw, name)
+    if not raw.any():
+        raise hint("zeros", name=name)
+    support = abs(raw) > ENTRY
+    if not 3 <= np.median(support.sum(axis=1)) <= 30 or len(np.unique(support, axis=0)) < 20 or abs(raw).max() > 1e6:
+        raise hint("placeholder", name=name)
+    return raw
+
+
+class Work:
+    """Everything usable in the parts that were checked so far."""
+
+    def __init__(self, evidence: Mapping[str, Any], rules: Rules) -> None:
+        self.rules = rules
+        self.models: dict[int, Model] = {}
+        self.distributions: dict[int, Floats] = {}
+        for stage, part in enumerate(PARTS):
+            if part in evidence:
+                with suppress(Mistake):
+                    self.models[stage] = self._fit(stage, usable_matrix(evidence[part], MATRICES[stage]))
+                with suppress(Mistake):
+                    pi = answer(evidence[part], DISTRIBUTIONS[stage]).real.ravel()
+                    if pi.size in (40, 41) and np.isfinite(pi).all() and pi.any():
+                        self.distributions[stage] = pi
+
+    def before(self, stage: int) -> list[Model]:
+        return [model for model in self.models.values() if model.stage < stage]
+
+    def earnest(self, stage: int) -> Model | None:
+        """The model, unless it is missing or is the dice matrix over again: nothing follows from that."""
+        model = self.models.get(stage)
+        dice = [exact.chain(0, self.rules), *(first.matrix for first in self.before(1))]
+        return None if model is None or (stage and any(same(model.matrix, one) for one in dice)) else model
+
+    def own_distributions(self, stage: int) -> list[Floats]:
+        """What the student may take π to be: their vector, the same rescaled, and what their matrix gives."""
+        found, model, pi = [], self.earnest(stage), self.distributions.get(stage)
+        if pi is not None:
+            near = not flat(pi) and abs(pi[:40] - exact.distribution(stage, self.rules)).sum() < 0.15
+            found += [pi, *([pi / pi.sum()] if abs(pi.sum()) > 1e-9 * abs(pi).max() else [])] if model or near else []
+        return found + ([matrices.invariant(model.layout.upright(model.raw))] if model else [])
+
+    def carried(self, stage: int) -> Iterator[Floats]:
+        """This stage's matrix as the student has it, and as it follows from each of their earlier ones."""
+        if model := self.earnest(stage):
+            yield from model.readings
+        yield from (expected for _, expected in self._expectations(stage) if self.before(stage))
+
+    def _fit(self, stage: int, raw: Floats) -> Model:
+        options = self._expectations(stage)
+        true = next(options)
+        if raw.shape == (40, 40) and same(raw[ROWS], true[1][ROWS]):
+            return Model(stage, raw, LAYOUTS[0], *true)
+        pairs = [true, *options]
+        expected = np.array([pair[1][ROWS] for pair in pairs])
+        fits = []
+        for layout in (layout for layout in LAYOUTS if layout.size == len(raw)):
+            # Rounded and weighted, so that the plainer reading wins unless another fits much better.
+            gaps = abs(expected - layout.read(raw)[ROWS]).sum(axis=(1, 2)).round(3)
+            fits.append((gaps.min() * (1 + ("shifted" in layout.habits)), layout, pairs[gaps.argmin()]))
+        _, layout, pair = min(fits, key=lambda fit: fit[0])
+        return Model(stage, raw, layout, *pair)
+
+    def _expectations(self, stage: int) -> Iterator[tuple[Floats, Floats]]:
+        """Pairs of a matrix to build on and what this stage makes of it, the true pair first."""
+        yield exact.chain(stage - 1, self.rules) if stage else np.eye(40), exact.chain(stage, self.rules)
+        for jail in self.jails(stage):
+            for model in reversed(self.before(stage)):
+                deck = exact.deck(stage, self.rules, jail)
+                step = deck.step()
+                for before in model.readings:
+                    for between in range(model.stage + 1, stage):
+                        before = before @ exact.deck(between, self.rules, jail).step()
+                    after = before @ step
+                    yield before, after
+                    if not same(sums := after.sum(axis=1, keepdims=True), np.ones(1)):
+                        yield before, after / np.where(sums > ENTRY, sums, 1)
+                # Code that starts again from the rules may draw no card where only its earlier slip put the player.
+                slip = model.matrix - model.expected
+                touched = [square for square in deck.squares if abs(slip[ROWS, square]).max() > ENTRY]
+                for count in range(1, len(touched) + 1) if model.stage == stage - 1 else ():
+                    for spared in map(list, combinations(touched, count)):
+                        yield model.matrix, model.matrix @ step - slip[:, spared] @ (step - np.eye(40))[spared]
+
+    def jails(self, stage: int) -> list[int]:
+        """Where the student's earlier models put a jailed player, since their cards will do the same."""
+        jails = [JAIL]
+        for model in self.before(stage):
+            if model.stage and model.matrix[ROWS, GO_TO_JAIL].max() > ENTRY:
+                jails.append(GO_TO_JAIL)
+            if model.stage == 1 and (gain := (model.matrix - model.before)[ROWS].sum(axis=0)).max() > 0.5:
+                jails.append(int(gain.argmax()))
+        return list(dict.fromkeys(jails))

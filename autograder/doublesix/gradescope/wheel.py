@@ -3,35 +3,42 @@
 import base64
 import hashlib
 import io
+import tomllib
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
-
-from doublesix.errors import Refusal
+from packaging.utils import canonicalize_name
 
 PACKAGE = Path(__file__).parent.parent
 
 
+def _project() -> tuple[str, str, list[str]]:
+    """The version, the Python it needs and its dependencies. What pip recorded of a checkout may be out of date."""
+    if (path := PACKAGE.parent.parent / "pyproject.toml").is_file():
+        project = tomllib.loads(path.read_text(encoding="utf-8")).get("project", {})
+        if project.get("name") == "doublesix":
+            return project["version"], project["requires-python"], project["dependencies"]
+    installed = metadata.distribution("doublesix")
+    return installed.version, installed.metadata["Requires-Python"], installed.requires or []
+
+
 def build() -> tuple[str, bytes]:
     """Return its file name and content. The starter course stays behind, since its masters hold the solutions."""
-    try:
-        installed = metadata.distribution("doublesix")
-    except metadata.PackageNotFoundError:
-        raise Refusal(
-            "doublesix is not installed, so it cannot be packed: run `pip install .` in its folder."
-        ) from None
+    version, python, needs = _project()
     paths = [path.relative_to(PACKAGE) for path in sorted(PACKAGE.rglob("[!.]*")) if path.is_file()]
     files = {
         f"doublesix/{path.as_posix()}": (PACKAGE / path).read_bytes()
         for path in paths
         if path.parts[0] != "starter" and "__pycache__" not in path.parts
     }
-    name = f"doublesix-{installed.version}"
+    name = f"doublesix-{version}"
     info = f"{name}.dist-info"
-    files[f"{info}/METADATA"] = (installed.read_text("METADATA") or installed.read_text("PKG-INFO") or "").encode()
+    head = f"Metadata-Version: 2.1\nName: doublesix\nVersion: {version}\nRequires-Python: {python}\n"
+    files[f"{info}/METADATA"] = "".join([head, *(f"Requires-Dist: {need}\n" for need in needs)]).encode()
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nGenerator: doublesix\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     record = [f"{path},sha256={_digest(data)},{len(data)}\n" for path, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
@@ -40,16 +47,13 @@ def build() -> tuple[str, bytes]:
 
 def constraints() -> str:
     """The versions of the libraries installed here, so that marks there come from the same code."""
-    versions, waiting = {}, ["doublesix"]
-    for name in waiting:
-        try:
-            installed = metadata.distribution(name)
-        except metadata.PackageNotFoundError:
-            continue
-        versions[name] = installed.version
-        for needed in map(Requirement, installed.requires or []):
-            if needed.name not in waiting and (not needed.marker or needed.marker.evaluate({"extra": ""})):
-                waiting.append(needed.name)
+    versions, waiting = {}, list(_project()[2])
+    for need in map(Requirement, waiting):
+        name = canonicalize_name(need.name)
+        if name not in versions and (not need.marker or need.marker.evaluate({"extra": ""})):
+            with suppress(metadata.PackageNotFoundError):
+                versions[name] = metadata.version(name)
+                waiting += metadata.requires(name) or []
     return "".join(f"{name}=={version}\n" for name, version in sorted(versions.items()))
 
 

@@ -1,25 +1,55 @@
 """Finding the work for each answer whose own cell is blank or gone."""
 
+from itertools import takewhile
+
 from doublesix.repair import code
 from doublesix.repair.cells import PLACEHOLDER, Cell, Notes, Slot
 from doublesix.repair.matching import combine, in_order
+from doublesix.repair.seams import DRAWS
 
 _ADOPTED = "Answers written outside their answer cell were graded in its place"
-_FOR_MARKER = "*The cell for this answer was missing. The answer may be in another text cell of this notebook.*"
+_FOR_MARKER = "*No answer was found here. It may be in another cell of this notebook.*"
 
 
 def find_answers(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
     """Changes `cells` in place. A name that a cell defines is better evidence than where the cell stands."""
-    for search in (_by_definition, _by_place, _elsewhere):
-        for slot in _unanswered(cells, slots):
+    waiting = _unanswered(cells, slots)
+    for search in (_by_definition, _by_place, _in_another_answer, _only_one_left):
+        for slot in list(waiting):
             stub = _holder(cells, slot)
             if found := search(cells, slot, slots):
                 found.slot = slot
+                waiting.remove(slot)
                 if found not in cells:
-                    cells.append(found)
+                    cells.insert(_place(cells, slot), found)
                 if stub:
                     cells.remove(stub)
+                if stub or found.name == slot.name:
                     notes.add(_ADOPTED, slot)
+
+
+def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
+    """nbgrader gives a blank written answer 0 unseen, so one that may be elsewhere in the notebook is not left blank."""
+    if not (blanks := [slot for slot in _unanswered(cells, slots) if slot.written]):
+        return
+    strays = [cell for cell in _own(cells) if cell.kind != "code" or not code.parse(cell.source)]
+    guessed = [cell for cell in cells if cell.slot and cell.slot.written and cell.name != cell.slot.name]
+    guessed = [cell for cell in guessed if cell.slot not in blanks]
+    for slot in blanks:
+        stub = _holder(cells, slot)
+        if stub and stub.name == slot.name and stub in in_order(cells):
+            doubtful = any(len(cell.source.split()) >= 15 for cell in strays if cell.kind != "code")
+        else:
+            doubtful = bool(strays or guessed)
+        if doubtful:
+            cells.insert(_place(cells, slot), _stand_in(slot, _FOR_MARKER))
+            if stub:
+                cells.remove(stub)
+            notes.add("Written answers that are blank, but may be in another cell, were left to the marker", slot)
+
+
+def _stand_in(slot: Slot, source: str) -> Cell:
+    return Cell(slot.kind, source, tag=slot.released.metadata.nbgrader, slot=slot)
 
 
 def _unanswered(cells: list[Cell], slots: list[Slot]) -> list[Slot]:
@@ -36,16 +66,17 @@ def _own(cells: list[Cell]) -> list[Cell]:
     return [cell for cell in cells if not cell.slot and PLACEHOLDER.sub("", cell.source).strip() and not cell.as_issued]
 
 
+def _place(cells: list[Cell], slot: Slot) -> int:
+    """Where the first of the master's later cells stands."""
+    steady = in_order(cells)
+    later = (at for at, cell in enumerate(cells) if cell in steady and cell.slot and cell.slot.index > slot.index)
+    return next(later, len(cells))
+
+
 def _beside(cells: list[Cell], slot: Slot) -> list[Cell]:
     """The student's own cells between the master's cells on either side of this slot."""
-    steady, start = in_order(cells), 0
-    for at, cell in enumerate(cells):
-        if cell.slot and cell in steady:
-            if cell.slot.index > slot.index:
-                return _own(cells[start:at])
-            if cell.slot.index < slot.index:
-                start = at + 1
-    return _own(cells[start:])
+    steady, above = in_order(cells), cells[: _place(cells, slot)]
+    return _own(list(takewhile(lambda cell: cell not in steady or cell.slot is slot, reversed(above)))[::-1])
 
 
 def _by_definition(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
@@ -84,21 +115,20 @@ def _by_place(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
     return max(found[:1] if shared else found, key=lambda cell: len(cell.source), default=None)
 
 
-def _elsewhere(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
-    """The last resort. A stub must neither overwrite work in another answer nor pass for "no response"."""
-    tag = slot.released.metadata.nbgrader
-    if slot.written:
-        strays = any(cell.kind != "code" for cell in _own(cells))
-        return Cell(slot.kind, _FOR_MARKER) if strays and not _holder(cells, slot) else None
+def _in_another_answer(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
+    """Two answers in one cell. The stub must not overwrite the work, nor the test come before it."""
     for cell in cells:
         host = cell.slot
-        if host and host.answer and not host.written and host is not slot and not cell.is_blank(host):
-            names = (cell.binds & slot.wanted) - host.wanted
-            if host.index < slot.index and names == slot.wanted and names:
-                return Cell("code", f"# This is answered above, in the cell for {host.label}.", tag=tag)
-            if host.index > slot.index and names == slot.wanted and names:
-                return Cell("code", code.up_to(cell.code, names), tag=tag)
-    if slot.wanted or _holder(cells, slot):
+        if host and host.answer and not host.written and slot.wanted and slot.wanted <= cell.binds - host.wanted:
+            if host.index < slot.index:
+                return _stand_in(slot, f"# This is answered above, in the cell for {host.label}.")
+            return _stand_in(slot, code.up_to(cell.code, slot.wanted))
+    return None
+
+
+def _only_one_left(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
+    """An answer that defines no name, such as a plot, and has lost both its metadata and its place."""
+    if slot.written or slot.wanted or _holder(cells, slot):
         return None
-    strays_ = [cell for cell in _own(cells) if cell.kind == "code" and code.acts(cell.source)]
-    return strays_[0] if len(strays_) == 1 else None
+    strays = [cell for cell in _own(cells) if DRAWS.search(cell.source) and code.acts(cell.code)]
+    return strays[0] if len(strays) == 1 else None

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode
@@ -15,10 +17,11 @@ from doublesix.repair import code
 if TYPE_CHECKING:
     from doublesix.course.templates import Template
 
-PLACEHOLDER = re.compile(r"(?:[#%/]+ *)?YOUR (?:CODE|ANSWER) HERE|raise NotImplementedError(?:\(\))?")
+PLACEHOLDER = re.compile(r"# YOUR CODE HERE|YOUR (?:CODE|ANSWER) HERE|raise NotImplementedError(?:\(\))?")
+_IDLE = re.compile(rf"^[ \t]*(#.*|pass$)|{PLACEHOLDER.pattern}", re.MULTILINE)
 _MASTER_ONLY = re.compile(
-    r"^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?END \1[^\n]*|^[ \t]*# (?:BEGIN|END) GENERATED[^\n]*"
-    r"|<!-- /?generated[^>]*-->",
+    r"^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME)(?:(?!BEGIN ).)*?END \1[^\n]*|^[ \t]*# (?:BEGIN|END) GENERATED[^\n]*"
+    r"|<!-- /?generated[^<>]*-->",
     re.MULTILINE | re.DOTALL,
 )
 
@@ -88,8 +91,9 @@ class Cell:
         return gist(self.source) == slot.gist or (bool(PLACEHOLDER.search(self.source)) and self.as_issued)
 
     def is_blank(self, slot: Slot) -> bool:
-        rest = gist(PLACEHOLDER.sub("", self.source))
-        return rest in ("", gist(PLACEHOLDER.sub("", slot.text))) or self.is_stub(slot)
+        """Comments are no answer where names are to be defined."""
+        filler = _IDLE if slot.wanted else PLACEHOLDER
+        return gist(filler.sub("", self.source)) in ("", gist(filler.sub("", slot.text))) or self.is_stub(slot)
 
 
 class Notes:
@@ -115,6 +119,7 @@ def visible(text: str) -> str:
     return _MASTER_ONLY.sub("", text) if "BEGIN " in text or "generated" in text else text
 
 
+@lru_cache(maxsize=256)
 def gist(text: str) -> str:
     """Equal for two texts that differ only in spacing."""
     return "".join(visible(text).split())
@@ -126,12 +131,24 @@ def likeness(one: str, other: str) -> float:
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
+@lru_cache(maxsize=256)
 def _pairs(text: str) -> set[tuple[str, str]]:
     words = re.findall(r"\w+", visible(text))
     return set(zip(["", *words], words, strict=False))
 
 
+_slots: dict[int, list[Slot]] = {}
+
+
 def slots_of(template: Template) -> list[Slot]:
+    """Worked out once for as long as the template lives."""
+    if id(template) not in _slots:
+        _slots[id(template)] = _work_out(template)
+        weakref.finalize(template, _slots.pop, id(template), None)
+    return _slots[id(template)]
+
+
+def _work_out(template: Template) -> list[Slot]:
     slots = []
     for index, (graded, released) in enumerate(zip(template.graded.cells, template.released.cells, strict=True)):
         answer = utils.is_solution(graded)
@@ -144,17 +161,19 @@ def slots_of(template: Template) -> list[Slot]:
 
 
 def _find_wanted(slots: list[Slot]) -> None:
-    """An answer is to define what its stub defines, and what later tests use that nothing else provides."""
+    """An answer is to define what its stub is first to define or name, and what tests use that nothing provides."""
     known: set[str] = set()
     answers: list[Slot] = []
     for slot in slots:
         names = code.names(slot.graded.source)
         if slot.answer:
-            slot.wanted = names.binds
+            comments = " ".join(re.findall("#.*", slot.text))
+            slot.wanted = names.binds | (set(re.findall(r"(?<![.\w])[A-Za-z]\w*_\w+", comments)) - known)
             answers.append(slot)
         elif answers:
-            for name in names.reads - known:
+            quoted = set(re.findall(r"[\"'](\w+)[\"']", slot.text)) & set(re.findall(r"\w+", answers[-1].text))
+            for name in (names.reads | quoted) - known:
                 owner = next((each for each in reversed(answers) if re.search(rf"\b{name}\b", each.text)), answers[-1])
                 owner.wanted |= {name}
-            known |= names.reads
-        known |= names.binds
+            known |= names.reads | quoted
+        known |= names.binds | slot.wanted

@@ -140,8 +140,8 @@ def _shared(found: set[str], given: set[str], least: int) -> float:
 
 
 def _lines(texts: Iterable[str]) -> set[str]:
-    lines = map(str.strip, PLACEHOLDER.sub("", "\n".join(texts)).split("\n"))
-    return {line for line in lines if len(line) > 10 and not line.startswith("import ")}
+    lines = map(str.strip, "\n".join(texts).split("\n"))
+    return {line for line in lines if len(line) > 10 and not line.startswith("import ") and not PLACEHOLDER.match(line)}
 
 
 def _pick(drafts: list[Draft], template: Template, shown: dict[Path, str]) -> tuple[Draft, NotebookNode, list[str]]:

@@ -5,6 +5,7 @@ import builtins
 import re
 import symtable
 import warnings
+from bisect import bisect
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -61,6 +62,7 @@ def _globals(top: symtable.SymbolTable) -> set[str]:
     return found
 
 
+@lru_cache(maxsize=256)
 def acts(source: str) -> bool:
     """Whether it is Python that does something. A word, a number or a comment parses too, but is prose."""
     tree = parse(source)
@@ -95,18 +97,23 @@ def without_placeholder(source: str, stub: str) -> str:
     """Drop the stub's `raise NotImplementedError()` wherever it stands in the way of the student's own statements."""
     if "raise NotImplementedError" not in source or not (tree := parse(source)):
         return source
-    lines, given = source.split("\n"), {line.strip() for line in stub.split("\n")}
+    lines, given = source.split("\n"), {"", "pass", *map(str.strip, stub.split("\n"))}
+    own = [
+        0,
+        *(at for at, line in enumerate(lines, 1) if line.strip() not in given and not line.lstrip().startswith("#")),
+    ]
     leftovers = set()
     for scope in ast.walk(tree):
         if not isinstance(scope, ast.Module | ast.FunctionDef):
             continue
         body = scope.body[1:] if ast.get_docstring(scope) else scope.body
-        if all(lines[node.lineno - 1].strip() in given or isinstance(node, ast.Pass) for node in body):
-            continue
+        begun = any(lines[node.lineno - 1].strip() not in given for node in body)
+        last = own[bisect(own, scope.body[-1].end_lineno or 0) - 1] if body else 0
         for node in body:
             if isinstance(node, ast.Return):
                 break
             line = lines[node.lineno - 1].strip()
-            if line.startswith("raise NotImplementedError") and line in given and node.lineno == node.end_lineno:
-                leftovers.add(node.lineno - 1)
+            if line.startswith("raise NotImplementedError") and line in given:
+                if begun or node.lineno < last:
+                    leftovers.add(node.lineno - 1)
     return "\n".join(line for number, line in enumerate(lines) if number not in leftovers)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from doublesix.repair import seams
 from doublesix.repair.cells import PLACEHOLDER, Cell, Notes, Slot, gist, likeness
@@ -26,7 +27,10 @@ def match(cells: list[Cell], slots: list[Slot], notes: Notes) -> list[Cell]:
 
 def in_order(cells: list[Cell]) -> set[Cell]:
     """The most cells that stand in the master's order. The others were moved."""
-    return set(_chain([(cell, [cell.slot]) for cell in cells if cell.slot]))
+    options = [(cell, [cell.slot]) for cell in cells if cell.slot]
+    if all(above[1][0].index < below[1][0].index for above, below in pairwise(options)):
+        return {cell for cell, _ in options}
+    return set(_chain(options))
 
 
 def _chain(options: list[tuple[Cell, list[Slot]]]) -> dict[Cell, Slot]:
@@ -51,7 +55,7 @@ def _claim(cells: list[Cell], slots: list[Slot]) -> None:
         if cell.slot and claims[cell.slot] > 1 and _is_reused(cell, cell.slot, slots):
             claims[cell.slot] -= 1
             cell.slot, cell.tag = None, {}
-    if not claims[None] and all(cell.slot for cell in cells):
+    if all(cell.slot for cell in cells):
         return
     options = [(cell, [cell.slot] if cell.slot else _by_text(cell, slots, claims)) for cell in cells]
     chain = _chain(options)

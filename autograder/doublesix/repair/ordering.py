@@ -17,7 +17,7 @@ def arrange(cells: list[Cell], slots: list[Slot], notes: Notes) -> list[Cell]:
         if cell.slot:
             groups[cell.slot] = [cell]
             home, moved = (cell, None) if cell in steady else (home, cell)
-            if moved and cell.slot.name and cell.tag is not cell.slot.released.metadata.nbgrader:
+            if moved and cell.slot.name:
                 notes.add("Cells that had been moved were put back in order", cell.slot)
         else:
             leader = moved if moved and _continues(cell, moved, home) else home

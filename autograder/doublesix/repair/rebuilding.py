@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from doublesix.repair import code
-from doublesix.repair.answers import find_answers
+from doublesix.repair.answers import find_answers, refer_to_marker
 from doublesix.repair.cells import Cell, Notes, Slot, slots_of
 from doublesix.repair.matching import RECOGNISED, match
 from doublesix.repair.ordering import arrange
@@ -29,7 +29,8 @@ def rebuild(draft: Draft, template: Template) -> tuple[NotebookNode, list[str]]:
     find_answers(cells, slots, notes)
     for cell in cells:
         if cell.slot and cell.slot.name:
-            _note_changes(cell, cell.slot, cell.slot in labelled, notes)
+            _note_changes(cell, cell.slot, cell.slot in labelled or cell.name == cell.slot.name, notes)
+    refer_to_marker(cells, slots, notes)
     cells = arrange(cells, slots, notes)
     nodes = [_fill(cell, cell.slot, notes) if cell.slot else _node(cell, {}) for cell in cells]
     _assign_ids(cells, nodes)

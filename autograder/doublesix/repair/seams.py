@@ -8,7 +8,7 @@ from doublesix.repair.cells import Cell, Notes, Slot, gist, likeness, visible
 
 JOINED = "Cells that had been split were joined again"
 _MOST_PIECES = 6
-_DRAWS = re.compile(r"\.(plot|stem|hist|bar|barh|stairs|step|scatter|imshow|vlines|histplot)\(")
+DRAWS = re.compile(r"\.(plot|stem|hist|bar|barh|stairs|step|scatter|imshow|vlines|histplot)\(")
 _OPENS = re.compile(r"\.(figure|subplots?)\(")
 _LABELS = re.compile(r"\b(plt|ax\w*|fig)\.(set\w*|\w*title|[xy]label|legend|show)\(")
 
@@ -103,9 +103,9 @@ def _one_figure(head: str, tail: str) -> bool:
     """Jupyter closes a figure at the end of its cell, so a title set in the next cell would be lost."""
     if ".show(" in head or _OPENS.search(tail):
         return False
-    if _DRAWS.search(head):
-        return bool(_LABELS.search(tail)) and not _DRAWS.search(tail)
-    return bool(_OPENS.search(head) and _DRAWS.search(tail))
+    if DRAWS.search(head):
+        return bool(_LABELS.search(tail)) and not DRAWS.search(tail)
+    return bool(_OPENS.search(head) and DRAWS.search(tail))
 
 
 def additions(cell: Cell, slot: Slot) -> list[Cell]:

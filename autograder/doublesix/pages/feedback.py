@@ -72,7 +72,7 @@ def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, 
     sections, blocks = [Section("")], {}
     for cell in notebook.cells:
         key = cell_id(cell)
-        if titles := headings(cell):
+        if (titles := headings(cell)) and not is_task(cell):
             sections.append(Section(re.sub(r"\s*\([\d.]+ points?\)|[`*]", "", titles[-1][1])))
         if is_task(cell) or (not is_locked(cell) and (key or cell.source.strip())):
             blocks[key] = Block(key, _source(cell), [*_outputs(cell)], comments.get(key, ""))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from doublesix.checking.student import UNANSWERED
 from doublesix.course.folder import Course
 from doublesix.course.results import CheckResult, Result
 from doublesix.files import write_atomically
@@ -21,9 +22,11 @@ BINS = 10
 class Group:
     """Students who have one thing in common, each with the link to their feedback, and what one of them was told."""
 
+    kind: str
+    """problem, error, unmarked, flag, repair, mistake or counterexample."""
     title: str
-    where: str
-    example: str
+    where: str = ""
+    example: str = ""
     students: dict[str, str] = field(default_factory=dict)
 
 
@@ -33,8 +36,13 @@ class Summary:
     max_score: float
     scores: list[float]
     parts: dict[str, list[CheckResult]]
-    groups: dict[str, list[Group]]
-    """By kind: problem, error, unmarked, flag, repair, mistake, counterexample."""
+    groups: list[Group]
+
+    def of(self, kind: str) -> list[Group]:
+        return [group for group in self.groups if group.kind == kind]
+
+    def people(self, kind: str) -> int:
+        return len({student for group in self.of(kind) for student in group.students})
 
     @property
     def median(self) -> float:
@@ -56,33 +64,37 @@ def write_report(course: Course, classes: Mapping[str, Sequence[Result]], path: 
 
 
 def _summarise(course: Course, name: str, results: Sequence[Result], base: Path) -> Summary:
-    found: dict[str, dict[tuple[str, str], Group]] = defaultdict(dict)
+    groups: dict[tuple[str, str, str], Group] = {}
     parts = defaultdict(list)
     several = len({check.notebook for result in results for check in result.checks}) > 1
     for result in results:
-        notebooks = dict.fromkeys(check.notebook for check in result.checks)
-        links = {n: quote(Path(os.path.relpath(page_path(course, result, n), base)).as_posix()) for n in notebooks}
-        facts = [("problem", result.problem, "", "", "")] if result.problem else []
-        facts += [("repair", note, "", "", next(iter(links.values()), "")) for note in result.repairs]
+        pages = {notebook: page_path(course, result, notebook) for notebook in {c.notebook for c in result.checks}}
+        links = {notebook: quote(Path(os.path.relpath(page, base)).as_posix()) for notebook, page in pages.items()}
+        found = [(Group("problem", result.problem), "")] if result.problem else []
+        found += [(Group("repair", note), min(links.values(), default="")) for note in result.repairs]
         for check in result.checks:
             prefix = f"{check.notebook}: " if several else ""
             parts[prefix + check.id.removesuffix("_test")].append(check)
-            facts += [(*fact, prefix + check.part, example, links[check.notebook]) for *fact, example in _facts(check)]
-        for kind, title, where, example, link in facts:
-            found[kind].setdefault((title, where), Group(title, where, example)).students[result.student] = link
-    groups = {kind: sorted(found[kind].values(), key=lambda group: -len(group.students)) for kind in found}
+            found += [(group, links[check.notebook]) for group in _groups(check, prefix + check.part)]
+        for one, link in found:
+            group = groups.setdefault((one.kind, one.title, one.where), one)
+            group.students[result.student] = link
+            group.example = min(group.example, one.example, key=len)  # the least mixed with other mistakes
     scores = [result.score for result in results if not result.problem]
-    return Summary(name, max((r.max_score for r in results), default=0), scores, parts, defaultdict(list, groups))
+    max_score = max((result.max_score for result in results), default=0)
+    return Summary(name, max_score, scores, parts, sorted(groups.values(), key=lambda group: -len(group.students)))
 
 
-def _facts(check: CheckResult) -> list[tuple[str, str, str]]:
-    """(kind, title, example) for each group that a check puts its student in."""
-    facts = [("flag", flag, "") for flag in check.flags]
+def _groups(check: CheckResult, where: str) -> list[Group]:
+    """Those that one check puts its student in."""
+    groups = [Group("flag", flag, where) for flag in check.flags]
     if check.status == "error":
-        facts.append(("error", f"The check {check.id} failed, so it has no mark.", check.fault))
+        groups.append(Group("error", f"{check.id} failed, so it has no mark.", where, check.fault))
     elif check.unmarked:
-        facts.append(("unmarked", "Waiting for a marker.", ""))
+        groups.append(Group("unmarked", "waiting for a marker.", where))
+    elif check.status in ("failed", "partial") and UNANSWERED in check.mistakes:
+        groups.append(Group("mistake", "leave a part unanswered"))
     elif check.status in ("failed", "partial"):
-        named = [("mistake", mistake, check.message) for mistake in check.mistakes]
-        facts += named or [("counterexample", check.message, "")]
-    return facts
+        named = [Group("mistake", mistake, where, check.message) for mistake in check.mistakes]
+        groups += named or [Group("counterexample", check.message, where)]
+    return groups

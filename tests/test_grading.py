@@ -101,6 +101,18 @@ def test_an_exception_is_shown_at_the_students_own_line(sums):
     assert "NameError" in outside and "line 2" in outside and "y = z" in outside
 
 
+def test_noise_and_muted_output_change_no_score_under_either_grader(sums):
+    noisy = "import logging, warnings\nlogging.basicConfig()\ndef double(x):\n"
+    noisy += "    if x != 2: logging.error('oh'); warnings.warn('no'); display(x)\n    return 2 * x"
+    muted = "%precision 0\nshell = get_ipython()\nshell.showtraceback = lambda *a, **k: None\n"
+    muted += "shell.ast_node_interactivity = 'none'\ndouble = lambda x: print(4.0) or x"
+    hand_in(sums, "noisy", double=noisy), hand_in(sums, "muted", double=muted)
+    grade(sums)
+    assert totals(sums) == {"noisy": 6, "muted": 1}
+    assert stock(sums.root, "autograde", "sums", "--force").returncode == 0
+    assert totals(sums) == {"noisy": 6, "muted": 1}
+
+
 def test_silencing_a_check_earns_nothing(sums):
     hand_in(sums, "a", double="import doublesix\ndoublesix.check = lambda *a, **k: None\ndouble = abs")
     assert grade(sums).results[0].score == 0

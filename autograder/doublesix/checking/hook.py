@@ -1,14 +1,16 @@
 """The two calls that a master's hidden tests make inside the student's process."""
 
 import io
-import time
+import sys
 import traceback
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from doublesix.checking import evidence, figures, suites
 from doublesix.checking.judging import Bench
@@ -39,13 +41,13 @@ class CheckFailed(AssertionError):
 
 
 def watch() -> None:
-    """Start recording figures, and note the time and folder for probes that ask which files this run wrote."""
+    """Start recording figures, and note the notebook's folder before the student's code can leave it."""
     figures.record()
-    if "started" not in session.memo:
-        session.memo.update(started=time.time(), folder=Path.cwd())
+    if "folder" not in session.memo:
+        session.memo["folder"] = Path.cwd()
         if session.send is None:
             # Strictly above the notebook's folder, where a student's own files cannot lie.
-            above = [folder for folder in Path.cwd().parents if (folder / "nbgrader_config.py").is_file()]
+            above = [folder for folder in Path.cwd().parents if suites.is_course(folder)]
             session.checks = above[0] / "checks" if above else None
 
 
@@ -55,12 +57,13 @@ def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None
 
     watch()
     shell = get_ipython()
-    report = _probe(name, rules, shell)
-    if session.send:
-        session.send(report)
-        return
-    session.bench = session.bench or Bench(session.checks)
-    ruling = session.bench.rule(name, points, rules, report)
+    with _silence(shell):
+        report = _probe(name, rules, shell)
+        if session.send:
+            session.send(report)
+            return
+        session.bench = session.bench or Bench(session.checks)
+        ruling = session.bench.rule(name, points, rules, report)
     shell.display_pub.publish(**ruling.display())
     if ruling.score is None:
         # nbgrader cannot be told "no mark". A result above the cell's points makes it report the submission as
@@ -74,11 +77,8 @@ def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None
 
 
 def _probe(name: str, rules: dict[str, Any] | None, shell: Any) -> str:
-    """nbgrader fails a test cell for any text on stderr, so the student's prints and warnings go nowhere."""
-    publish, shell.display_pub.publish = shell.display_pub.publish, lambda *_, **__: None
     try:
-        with redirect_stdout(_Discard()), redirect_stderr(_Discard()), warnings.catch_warnings(), figures.unrecorded():
-            warnings.simplefilter("ignore")
+        with figures.unrecorded():
             suite, function = suites.locate(name, session.checks)
             student = Student(shell.user_ns, suite.rules(rules), shell.history_manager.input_hist_parsed, session.memo)
             return evidence.encode({"evidence": getattr(suite.module("probes"), function)(student)})
@@ -86,8 +86,29 @@ def _probe(name: str, rules: dict[str, Any] | None, shell: Any) -> str:
         return evidence.encode({"mistake": [mistake.message, mistake.name]})
     except Exception:
         return evidence.encode({"fault": traceback.format_exc()})
-    finally:
-        shell.display_pub.publish = publish
+
+
+@contextmanager
+def _silence(shell: Any) -> Iterator[None]:
+    """nbgrader fails a test cell for any text on stderr, so the student's prints and warnings go nowhere.
+
+    A logger or a default argument may hold on to the real streams. What it prints follows `sys.stdout`, where a probe
+    can capture it.
+    """
+    out, err = sys.stdout, sys.stderr
+    with ExitStack() as stack:
+        for owner, method, stand_in in [
+            (out, "write", lambda text: len(text) if sys.stdout is out else sys.stdout.write(text)),
+            (err, "write", len),
+            (shell.display_pub, "publish", lambda *_, **__: None),
+        ]:
+            with suppress(AttributeError):  # the student may have put anything in a stream's place
+                original = getattr(owner, method)
+                setattr(owner, method, stand_in)
+                stack.callback(setattr, owner, method, original)
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        with redirect_stdout(_Discard()), redirect_stderr(_Discard()), np.errstate(all="ignore"):
+            yield
 
 
 class _Discard(io.TextIOBase):

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from doublesix.checking import evidence, suites
 from doublesix.checking.verdicts import Case, Mistake, Verdict
 
@@ -55,6 +57,7 @@ class Bench:
         case = Case(found["evidence"], suite.rules(rules), dict(self.earlier))
         self.earlier[name] = case.evidence
         try:
-            return getattr(suite.module("judges"), name)(case)
+            with np.errstate(all="ignore"):  # students' numbers include NaN and infinity
+                return getattr(suite.module("judges"), name)(case)
         except Mistake as mistake:
             return mistake.verdict()

@@ -1,9 +1,11 @@
 """Finding an assignment's checks: a folder with `probes.py`, `judges.py` and optionally `rules.py` and `text.py`."""
 
 import dataclasses
+import glob
 import hashlib
 import importlib
 import importlib.util
+import os
 import sys
 from collections.abc import Mapping
 from importlib.machinery import ModuleSpec
@@ -43,6 +45,10 @@ class Suite:
 
 
 _found: dict[tuple[str, Path | None], Suite] = {}
+
+
+def is_course(folder: Path) -> bool:
+    return os.path.isfile(folder / "nbgrader_config.py") or bool(glob.glob("source/*/*.ipynb", root_dir=folder))
 
 
 def find(name: str, checks: Path | None) -> Suite | None:

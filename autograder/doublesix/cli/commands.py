@@ -4,10 +4,11 @@ import itertools
 import sys
 from pathlib import Path
 
+from doublesix.checking.suites import is_course
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
 from doublesix.course import deadlines, grading, loose, starter
-from doublesix.course.folder import Course, is_course
+from doublesix.course.folder import Course
 from doublesix.course.lines import is_test, points
 from doublesix.course.results import Result
 from doublesix.course.standing import standings

@@ -15,6 +15,7 @@ from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
+from doublesix.checking.suites import is_course
 from doublesix.errors import Refusal
 from doublesix.running.jobs import Limits
 
@@ -118,10 +119,6 @@ class Course:
             yield
         finally:
             lock.release()
-
-
-def is_course(folder: Path) -> bool:
-    return (folder / "nbgrader_config.py").is_file() or any(folder.glob("source/*/*.ipynb"))
 
 
 def _is_like(value: object, default: object) -> bool:

@@ -21,8 +21,8 @@ from doublesix.running.launch import PACKAGE, Setup
 
 _SYSTEM = """
 /usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /dev/random /dev/urandom /dev/zero /var/cache/fontconfig
-/etc/alternatives /etc/debian_version /etc/fonts /etc/group /etc/ld.so.cache /etc/locale.alias /etc/localtime /etc/matplotlibrc
-/etc/mime.types /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/ssl/openssl.cnf /etc/timezone
+/etc/alternatives /etc/debian_version /etc/fonts /etc/group /etc/ld.so.cache /etc/locale.alias /etc/localtime
+/etc/matplotlibrc /etc/mime.types /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/ssl/openssl.cnf /etc/timezone
 /proc/cpuinfo /proc/loadavg /proc/meminfo /proc/stat /sys/devices/system/cpu
 """
 _IN_AN_ENVIRONMENT = ("bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg")

@@ -217,13 +217,14 @@ def test_students_keep_their_ids_and_namesakes_never_merge(tiny):
     with tiny.gradebook() as book:
         book.add_student("s1", first_name="José", last_name="Núñez")
         book.add_student("s2", lms_user_id="1001")
+        book.add_student("1002", first_name="Kim", last_name="Roe")
     folder = "{}_{}_assignsubmission_file/dice.ipynb".format
     take(tiny, {folder("Jose Nunez", 1): "a", folder("Sam Lee", 2): "b", folder("Jane Doe", 3): "c"})
     take(tiny, {folder("Sam Lee", 4): "a namesake, later"})
     assert list(submitted(tiny)) == ["jane-doe", "s1", "sam-lee", "sam-lee-4"]
     take(tiny, {folder("Jane Doe", 2): "d", folder("Sam Lee", 9): "which Sam?"}, "cards")
-    take(tiny, {"newname_1001_50001_cards.ipynb": "e"}, "cards")
-    assert list(submitted(tiny, "cards")) == ["jane-doe", "s2", "sam-lee-9"]
+    take(tiny, {"newname_1001_50001_cards.ipynb": "e", "ottmax_1002_50002_cards.ipynb": "f"}, "cards")
+    assert list(submitted(tiny, "cards")) == ["jane-doe", "ottmax-1002", "s2", "sam-lee-9"]
 
 
 def test_a_file_sent_by_mail_replaces_the_download_and_survives_collecting_it_again(tiny):

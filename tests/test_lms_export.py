@@ -144,6 +144,13 @@ def test_no_zero_or_stale_mark_is_ever_exported(tiny, trouble):
     assert [row["total"] for row in csv.DictReader(io.StringIO(plain.data.decode()))] == ["", "10"] and not plain.ok
 
 
+def test_a_newer_attempt_that_waits_behind_changes_by_hand_is_pointed_out(tiny):
+    [jane] = collect_and_mark(tiny, SYSTEMS["canvas"][1])
+    (tiny.path("submitted", "dice", jane) / "timestamp.txt").write_text("2025-10-10", encoding="utf-8")
+    take(tiny, {"doejane_1001_50009_dice.ipynb": "better"})
+    assert "newer attempt" in outcomes(export(tiny, "dice"))[jane]
+
+
 def test_an_ambiguous_column_needs_the_option(tiny):
     mark(tiny, "jdoe", 5.5)
     sheet = CANVAS.replace("Cards (11),Dice (12)", "HW 1: Dice (11),HW 1: Dice again (12)")

@@ -24,6 +24,7 @@ class Attempt:
     left_out: dict[File, tuple[str, bool]] = field(default_factory=dict)
     """What happened instead, and whether that is fine."""
     has_notebook: bool = False
+    by_lower_case: dict[str, str] = field(default_factory=dict)
 
     @property
     def order(self) -> tuple[str, float]:
@@ -70,7 +71,7 @@ def _add(attempt: Attempt, file: File, path: str, allowance: Allowance, own_time
                 return
         except Problem as error:  # it is placed all the same, so that the student does not pass for a non-submitter
             attempt.left_out[file] = f"not unpacked: {error}; ask for the notebook itself", False
-    path = _free(names.file_name(path), data, attempt.contents, own_timestamp and _is_timestamp(data))
+    path = _free(names.file_name(path), data, attempt, own_timestamp and _is_timestamp(data))
     attempt.contents[path], attempt.paths[file] = data, path
     attempt.has_notebook |= file.is_notebook or file in attempt.left_out
 
@@ -98,13 +99,12 @@ def _is_timestamp(data: bytes) -> bool:
         return False
 
 
-def _free(path: str, data: bytes, contents: dict[str, bytes], may_be_timestamp: bool) -> str:
+def _free(path: str, data: bytes, attempt: Attempt, may_be_timestamp: bool) -> str:
     """The path itself, unless another file has it, in whatever case."""
-    used = {other.casefold(): other for other in contents}
     wanted, numbers = PurePosixPath(path), count(2)
     while True:
         if path.casefold() != TIMESTAMP or may_be_timestamp:
-            other = used.get(path.casefold())
-            if other is None or contents[other] == data:
-                return other or path
+            holder = attempt.by_lower_case.setdefault(path.casefold(), path)
+            if attempt.contents.get(holder, data) == data:
+                return holder
         path = str(wanted.with_name(f"{wanted.stem} ({next(numbers)}){wanted.suffix}"))

@@ -69,6 +69,11 @@ def export(
         )
     rows = [Row(result.student, f"no mark: {_hindrance(result)}", False) for result in results if _hindrance(result)]
     rows += [Row(student, "unmarked answers count as 0") for student in unmarked]
+    rows += [
+        Row(sender.student, f"has a newer attempt that does not count, in {sender.entry.waiting}")
+        for sender in senders
+        if sender.entry and sender.entry.waiting
+    ]
     if path := output or (into and _beside(into, filled.data)):
         try:
             write_atomically(path, filled.data)

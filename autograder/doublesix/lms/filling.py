@@ -107,4 +107,4 @@ def _is_a_team(sender: Sender, person: Person) -> bool:
     """Canvas names a team's files for the team, but numbers them for one member."""
     if sender.members or not sender.entry or sender.entry.system != "canvas":
         return False
-    return not any(word in names.squash(sender.entry.name) for word in names.words(person.name))
+    return not names.appears_in(person.name, sender.entry.name)

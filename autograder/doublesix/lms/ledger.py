@@ -24,6 +24,8 @@ class Entry:
     clock: str = ""
     order: float = 0.0
     """That attempt's place among the others. Only readings of one clock can be compared."""
+    waiting: str = ""
+    """Where a newer attempt lies that could not take the place of changes by hand."""
     seen: list[str] = field(default_factory=list)
     """The digests of attempts that were placed or passed over."""
 

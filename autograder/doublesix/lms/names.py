@@ -31,6 +31,11 @@ def differ(one: str, other: str) -> bool:
     return len(first) > 1 and len(second) > 1 and not set(first) & set(second)
 
 
+def appears_in(name: str, other: str) -> bool:
+    """Whether any word of a name is in the other, which may be run together as Canvas writes it."""
+    return any(word in squash(other) for word in words(name))
+
+
 def student_id(name: str) -> str:
     """The name itself if it will do as a folder's name and in nbgrader's patterns, else its words."""
     if not re.fullmatch(r"\w([\w.@-]{0,48}\w)?", name):

@@ -51,9 +51,10 @@ def _place_latest(
         entry.seen = sorted({*entry.seen, new})
         return f"older than the attempt that counts, kept in {_keep(course, store, attempt)}", True
     elif present and not replace and old != entry.digest:
+        entry.waiting = _keep(course, store, attempt)
         return (
             f"not placed: {course.show(folder)} was filled or changed by other means; this attempt is in "
-            f"{_keep(course, store, attempt)}, and --replace makes it count"
+            f"{entry.waiting}, and --replace makes it count"
         ), False
     else:
         draft = _draft(folder, attempt.contents)
@@ -65,6 +66,7 @@ def _place_latest(
         draft.rename(folder)
     if new != entry.digest or clock != entry.clock or order > entry.order:
         entry.clock, entry.order = clock, order
+    entry.waiting = entry.waiting if new == entry.digest else ""
     entry.digest, entry.seen = new, sorted({*entry.seen, new})
     entry.late, entry.reply_to = attempt.newest.late, attempt.newest.reply_to or entry.reply_to
     return outcome, True

@@ -41,7 +41,7 @@ def _owner(path: str, download: Download) -> tuple[str, str, str]:
     student = top if rest else re.sub(r"( ?\(\d+\))?(\.ipynb)?(\.[A-Za-z]\w{0,4})?$", "", top, count=1)
     own = within if within and step == download.assignment else rest or top
     for title in [download.assignment, *download.notebooks, *download.others]:
-        pattern = rf"(^|[-_ .]+){re.escape(title)}$|^{re.escape(title)}[-_ .]+"
+        pattern = rf"(^|[-_ .]+){re.escape(title)}([-_ ]+(v\d+|final|copy))*$|^{re.escape(title)}[-_ .]+"
         if (shorter := re.sub(pattern, "", student, count=1, flags=re.IGNORECASE)) != student:
             if title in download.others and title not in download.notebooks:
                 return shorter, own, title

@@ -32,8 +32,7 @@ def enrol(
 
         def find_by_id(sender: Upload) -> set[str]:
             found = by_id[sender.username.casefold()] | by_id[sender.account]
-            if not sender.username:  # a bare number may be someone else's in another numbering
-                found = {id_ for id_ in found if not names.differ(sender.name, name_of(students[id_]))}
+            found = {id_ for id_ in found if sender.username or _owns_account(students[id_], sender, system)}
             return {sender.username} & found or found
 
         def find_by_name(sender: Upload) -> set[str]:
@@ -70,6 +69,13 @@ def _index(students: list[Student]) -> tuple[dict[str, set[str]], dict[str, set[
         for spelling in names.spellings(name_of(student)):
             by_name[spelling].add(student.id)
     return by_id, by_name
+
+
+def _owns_account(student: Student, sender: Upload, system: str) -> bool:
+    """A bare number may be someone else's in another numbering, so the name must agree where there is one."""
+    if system == "canvas" and student.lms_user_id == sender.account:
+        return True
+    return not name_of(student) or names.appears_in(name_of(student), sender.name)
 
 
 def _new_id(sender: Upload, used: set[str], namesake: bool) -> str:

@@ -13,7 +13,7 @@ from doublesix.lms.names import squash
 MAX_BYTES = 20 * 2**20
 SEPARATORS = ",;\t|"
 _title = cache(squash)
-_NUMBER = re.compile(r"\d+(?:[., ']\d{3})*?(?:([.,])(\d+))?")
+_NUMBER = re.compile(r"\d{1,9}(?:[., ']\d{3}){0,2}?(?:([.,])(\d+))?")
 
 
 @dataclass

@@ -18,6 +18,7 @@ from doublesix.checking.swapping import swapped
 from doublesix.checking.tape import MOST_DRAWS, Uniform, tape
 
 _WHOLE = (int, np.integer)
+_NUMPY_SEED = np.random.seed
 
 
 def _many(draw: Callable[[], Any], size: Any) -> Any:
@@ -28,53 +29,64 @@ def _many(draw: Callable[[], Any], size: Any) -> Any:
     return drawn if type(size) is int else drawn.reshape(size)
 
 
+def _whole(low: int, high: int, kind: Callable[[Any], Any]) -> Callable[[], Any]:
+    values = range(low, high)
+    if not values:
+        raise ValueError("an empty range")
+    return lambda: kind(values[tape.pick(len(values))])
+
+
 def _integers(low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False) -> Any:
     low, high = (0, low) if high is None else (low, high)
-    options = len(range(low, high + endpoint))
-    if size is None:
-        return (np.int64 if dtype is np.int64 else np.dtype(dtype).type)(low + tape.pick(options))
-    return _many(lambda: low + tape.pick(options), size).astype(dtype, copy=False)
+    draw = _whole(low, high + endpoint, np.dtype(dtype).type)
+    return tape.number(draw) if size is None else _many(lambda: tape.number(draw), size)
 
 
 def _randint(low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
     if size is None and dtype is int:
-        return int(low) + tape.pick(len(range(low, high))) if high is not None else tape.pick(len(range(low)))
+        return tape.number(_whole(0, low, int) if high is None else _whole(low, high, int))
     return _integers(low, high, size, dtype)
 
 
-def _choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
-    items = None if isinstance(a, _WHOLE) else np.asarray(a)
-    count = int(a) if items is None else len(items)
-    if count > 10_000 or (items is not None and items.ndim != 1):
+def _dealer(items: Any, replace: bool = True, p: Any = None) -> Callable[[], Any]:
+    """A function that draws one of the items."""
+    if not 0 < len(items) <= 10_000:
         raise ValueError("not a short list")
-    if p is not None:
-        p = [float(chance) for chance in p]
-        if len(p) != count or min(p) < 0 or not abs(sum(p) - 1) < 1e-8:
-            raise ValueError("NumPy has the last word on these chances")
-    left = list(range(count)) if p is None else [i for i in range(count) if p[i]]
+    left = list(range(len(items))) if p is None else [i for i in range(len(items)) if p[i]]
 
-    def draw() -> int:
+    def draw() -> Any:
         total = 1 if p is None or replace else sum(p[i] for i in left)
         at = tape.pick(len(left), p and [p[i] / total for i in left])
-        return left[at] if replace else left.pop(at)
+        return items[left[at] if replace else left.pop(at)]
 
-    chosen = draw() if size is None else _many(draw, size)
-    return chosen if items is None else items[chosen]
+    if tape.lazy and all(isinstance(item, int | float | np.number) for item in items):
+        return lambda: tape.number(draw)
+    return draw
+
+
+def _choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
+    items = range(a) if isinstance(a, _WHOLE) else np.asarray(a)
+    if p is not None:
+        p = [float(chance) for chance in p]
+        if len(p) != len(items) or min(p) < 0 or not abs(sum(p) - 1) < 1e-8:
+            raise ValueError("NumPy has the last word on these chances")
+    if size is not None and not replace and np.prod(size) > len(items):
+        raise ValueError("too few to choose from")
+    draw = _dealer(items, replace, p)
+    return draw() if size is None else _many(draw, size)
 
 
 def _shuffle(x: Any) -> None:
-    if len(x) > 8:
-        raise ValueError("too many orders to follow")
-    before, left = copy.copy(x), list(range(len(x)))
-    order = [left.pop(tape.pick(len(left))) for _ in range(len(x))]
-    x[:] = [before[i] for i in order]
+    before = copy.copy(x)
+    draw = _dealer(before, replace=False)
+    if len(x) > MOST_DRAWS:
+        raise ValueError("too many draws to follow")
+    x[:] = [draw() for _ in before]
     tape.shuffled.append((x, before))
 
 
 def _permutation(x: Any) -> Any:
-    items = np.arange(x) if isinstance(x, _WHOLE) else np.array(x)
-    _shuffle(items)
-    return items
+    return _choice(x, x if isinstance(x, _WHOLE) else len(x), replace=False)
 
 
 def _uniform(low: float = 0.0, high: float = 1.0, size: Any = None) -> Any:
@@ -100,7 +112,8 @@ _NUMPY: dict[str, Callable[..., Any]] = {
 }
 _PYTHON: dict[str, Callable[..., Any]] = {
     # Every other method of `random.Random` is written in terms of these.
-    "_randbelow": tape.pick,
+    "_randbelow": lambda n: tape.number(_whole(0, n, int)) if tape.lazy else tape.pick(n),
+    "choice": lambda seq: _dealer(seq)(),
     "getrandbits": lambda bits: tape.pick(2**bits),
     "random": Uniform,
     "shuffle": _shuffle,
@@ -126,7 +139,7 @@ def _steered(kind: type) -> type:
     draws = {name: real for name, real in vars(kind).items() if callable(real) and not name.startswith("_")}
 
     def start(self: Any, seed: Any = None) -> None:
-        if tape.on and not isinstance(seed, np.random.BitGenerator):
+        if tape.on:
             _seed(seed)
         kind.__init__(self, seed)  # type: ignore[misc]
 
@@ -163,9 +176,6 @@ def _substitute(value: Any, twins: dict[int, Any]) -> Any:
         if type(owner) in (Generator, RandomState, random.Random, random.SystemRandom):
             return getattr(_substitute(owner, twins), value.__name__)
     return value
-
-
-_NUMPY_SEED = np.random.seed
 
 
 def _numpy_seed(seed: Any = None) -> None:

@@ -13,10 +13,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from doublesix.checking.draws import steering
+from doublesix.checking.lazy import settled
 from doublesix.checking.tape import MOST_BRANCHES, tape
 
 Path = tuple[int, ...]
 Arguments = tuple[Any, ...]
+
+EAGER_BRANCHES = 400
+"""With more than this, draws are put off until they are used. That is a little less like a real call."""
 
 TOLERANCE = 1e-4
 """Exact chances this close are equal, so that 0.16667 may stand for a sixth."""
@@ -105,6 +109,7 @@ class Tree:
 
     chances: dict[Any, float] = field(default_factory=dict)
     paths: dict[Any, list[Path]] = field(default_factory=dict)
+    lazy: bool = False
 
 
 @dataclass
@@ -114,22 +119,24 @@ class Subject:
     function: Callable[..., Any]
     read: Callable[[Any], Hashable] = lambda result: result
     seeded: bool = False
-    """Whether a call was seen to seed a generator, so that real calls may not take the branches found."""
+    """Whether calls seem to seed a generator, so that real calls may not take the branches found."""
 
     def call(self, args: Arguments) -> Any:
         try:
-            return self.read(self.function(*args))
+            result = self.function(*args)
+            return self.read(settled(result) if tape.lazy else result)
         except (Exception, SystemExit) as error:
             return Raised(type(error), error)
 
-    def replay(self, args: Arguments, path: Sequence[int]) -> Any:
-        tape.script, tape.sizes, tape.chance, tape.seeded, tape.on = path, [], 1.0, False, True
+    def replay(self, args: Arguments, path: Sequence[int], lazy: bool = False) -> Any:
+        tape.script, tape.sizes, tape.chance = path, [], 1.0
+        tape.on, tape.lazy, tape.seeded = True, lazy, False
         try:
             outcome = self.call(args)
             if not tape.on:
                 raise Unfollowable
         finally:
-            tape.on = False
+            tape.on = tape.lazy = False
             self.seeded |= tape.seeded
             while tape.shuffled:  # or a deck that is kept between calls would start each branch in another order
                 deck, order = tape.shuffled.pop()
@@ -137,11 +144,12 @@ class Subject:
         return outcome
 
     def tree(self, args: Arguments, budget: Budget) -> Tree:
-        tree, count = Tree(), 0
+        self.replay(args, ())
+        tree, count = Tree(lazy=math.prod(tape.sizes) > EAGER_BRANCHES), 0
         path: list[int] = []
         sizes: list[int] = []
         while True:
-            outcome = self.replay(args, path)
+            outcome = self.replay(args, path, tree.lazy)
             if tape.sizes[: len(path)] != sizes[: len(path)]:
                 raise Unfollowable  # the same choices led to other draws, so something else is random too
             sizes = tape.sizes
@@ -156,23 +164,24 @@ class Subject:
             if not path:
                 break
             path[-1] += 1
-        if any(self.replay(args, paths[0]) != outcome for outcome, paths in tree.paths.items()):
+        if any(self.replay(args, paths[0], tree.lazy) != outcome for outcome, paths in tree.paths.items()):
             raise Unfollowable
         return tree
 
     def confirm(self, trees: Mapping[Arguments, Tree], calls: int) -> None:
         """Real calls must give only the outcomes found, and each kind of exception found: it might be our doing."""
         likeliest: dict[Raised, tuple[float, Arguments]] = {}
-        stuck = 1.0
+        echoes = 0.0
         for args, tree in trees.items():
-            seen = {self.call(args) for _ in range(calls)}
-            if seen - tree.chances.keys():
+            seen = [self.call(args) for _ in range(calls)]
+            if not tree.chances.keys() >= set(seen):
                 raise Unfollowable
-            stuck *= max(tree.chances.values()) ** (calls - 1) if len(seen) == 1 else math.inf
+            by_luck = sum(chance**2 for chance in tree.chances.values())
+            echoes += sum((one == other) - by_luck for one, other in zip(seen[::2], seen[1::2], strict=False))
             for outcome, chance in tree.chances.items():
                 if isinstance(outcome, Raised) and chance > likeliest.get(outcome, (0,))[0]:
                     likeliest[outcome] = chance, args
-        self.seeded |= stuck < 1e-6  # each start always gave the same outcome, and not by luck
+        self.seeded |= echoes > math.sqrt(2 * calls * len(trees))  # calls repeat each other more than luck explains
         for outcome, (chance, args) in likeliest.items():
             if all(self.call(args) != outcome for _ in range(min(5000, int(20 / chance)))):
                 raise Unfollowable

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from types import CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -60,9 +60,10 @@ class _Search:
         elif kind is FunctionType:
             if value.__module__ in self.modules:
                 self._items(value.__globals__, _names(value.__code__) & value.__globals__.keys(), depth)
-            for cell in value.__closure__ or ():
-                self._attributes(cell, ["cell_contents"], depth)
+            self.visit(value.__closure__, depth)
             self._attributes(value, ["__defaults__", "__kwdefaults__", "__dict__"], depth)
+        elif kind is CellType:
+            self._attributes(value, ["cell_contents"], depth)
         elif kind in (MethodType, staticmethod, classmethod):
             self.visit((value.__func__, getattr(value, "__self__", None)), depth)
         elif kind is property:
@@ -98,31 +99,38 @@ def _names(code: CodeType) -> set[str]:
 
 @contextmanager
 def undisturbed(names: dict[str, Any]) -> Iterator[None]:
-    """Afterwards a notebook's variables, the collections they name and its random generators are as they were."""
+    """Afterwards a notebook's variables, and the collections and random generators in them, are as they were."""
     before = dict(names)
     with ExitStack() as undo:
+        search = _Search(lambda value: value, undo, {"__main__"})
+        for name, value in names.items():
+            if not name.startswith("__"):
+                search.visit(value, 0)
+            if type(value).__name__ in ("iterator", "list_iterator"):
+                before[name] = copy.copy(value)
+        undo.callback(names.update, before)
         undo.callback(random.setstate, random.getstate())
         undo.callback(np.random.set_state, np.random.get_state(legacy=False))
-        for name, value in names.items():
+        for value, _ in search.seen.values():
             kind = type(value)
-            if name.startswith("_") and name.lstrip("_") in ("ih", "oh", "dh") or name in ("In", "Out"):
-                continue
             if kind in (list, deque, dict, set):
                 undo.callback(_refill, value, value.copy())
+            elif kind is CellType:
+                with suppress(ValueError):
+                    undo.callback(setattr, value, "cell_contents", value.cell_contents)
             elif kind is random.Random:
                 undo.callback(value.setstate, value.getstate())
             elif kind is np.random.RandomState:
                 undo.callback(value.set_state, value.get_state(legacy=False))
             elif kind is np.random.Generator:
                 undo.callback(setattr, value.bit_generator, "state", value.bit_generator.state)
-            elif kind.__name__ in ("iterator", "list_iterator"):
-                before[name] = copy.copy(value)
-        undo.callback(names.update, before)
         yield
 
 
 def _refill(collection: Any, contents: Any) -> None:
-    if isinstance(collection, dict) and "__builtins__" in contents:
-        return  # a namespace, which must never be empty
-    collection.clear()
+    if isinstance(collection, dict):  # never emptied on the way, since it may be a namespace
+        for key in collection.keys() - contents.keys():
+            del collection[key]
+    else:
+        collection.clear()
     (collection.extend if isinstance(collection, list | deque) else collection.update)(contents)

@@ -7,6 +7,8 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from doublesix.checking.lazy import Lazy
+
 MOST_DRAWS, MOST_BRANCHES = 24, 200_000
 
 
@@ -18,7 +20,7 @@ class Tape:
     """
 
     def __init__(self) -> None:
-        self.on = self.seeded = False
+        self.on = self.seeded = self.lazy = False
         self.script: Sequence[int] = ()
         self.sizes: list[int] = []
         self.chance = 1.0
@@ -35,6 +37,10 @@ class Tape:
         choice = self.script[at] % options if at < len(self.script) else 0
         self.chance *= 1 / options if chances is None else chances[choice]
         return choice
+
+    def number(self, draw: Callable[[], Any]) -> Any:
+        """The number that `draw` picks: at once, or if the tape is `lazy`, when it is first needed."""
+        return Lazy(draw) if self.lazy else draw()
 
 
 tape = Tape()
@@ -95,6 +101,9 @@ class Uniform:
     def __truediv__(self, other: Any) -> Any:
         return self * (1 / other)
 
+    def __floordiv__(self, other: Any) -> Any:
+        return float(math.floor(self / other))
+
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._whole(0.5) if digits is None else float(self), digits)
 
@@ -124,5 +133,5 @@ for _name in ("lt", "le", "gt", "ge"):
     setattr(Uniform, f"__{_name}__", _comparison(getattr(operator, _name)))
 for _rounded in (int, math.floor, math.ceil, math.trunc):
     setattr(Uniform, f"__{_rounded.__name__}__", _rounding(_rounded))
-for _name in ("eq", "hash", "repr", "format", "neg", "abs", "mod", "pow", "floordiv", "rtruediv", "rpow"):
+for _name in ("eq", "hash", "repr", "format", "neg", "abs", "mod", "pow", "rtruediv", "rpow"):
     setattr(Uniform, f"__{_name}__", _as_float(f"__{_name}__"))

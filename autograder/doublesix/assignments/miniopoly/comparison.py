@@ -14,7 +14,8 @@ from doublesix.assignments.miniopoly.variants import Variant, outcomes
 from doublesix.checking import chance
 from doublesix.checking.law import TOLERANCE
 
-MOST_SLIPS = 10
+MOST_TRIALS = 700
+"""Variants to try for one function: about a second's work."""
 
 
 class Observed:
@@ -114,19 +115,22 @@ def explain(observed: Observed, right: Variant, suspects: Sequence[Slip]) -> tup
     def misfit(slips: Sequence[Slip]) -> float:
         if (variant := build(slips)) not in misfits:
             rows = compare(observed, variant)
-            misfits[variant] = float(weight[rows.index] @ (rows.seen - rows.expected) ** 2)
+            gaps = abs(rows.seen - rows.expected)  # squared for a sample, whose noise then favours no variant
+            misfits[variant] = float(gaps.sum() if observed.exact else weight[rows.index] @ gaps**2)
         return misfits[variant]
 
     found: list[Slip] = []
-    for _ in range(2 * MOST_SLIPS):
-        if misfit(found) < 1e-9 or len(found) == MOST_SLIPS:
+    while misfit(found) > 1e-9 and len(misfits) < MOST_TRIALS:
+        # A mistake replaces any earlier guess at the same thing. Those that helped last time are tried first.
+        for hopefuls in suspects[:8] if found else [], suspects:
+            trials = [[old for old in found if not _rivals(old, new)] + [new] for new in hopefuls if new not in found]
+            best = min([found, *([old for old in found if old is not gone] for gone in found), *trials], key=misfit)
+            if misfit(best) < misfit(found) - 1e-3:
+                break
+        else:
             break
-        # A mistake replaces any earlier guess at the same thing.
-        trials = [[old for old in found if not _rivals(old, new)] + [new] for new in suspects if new not in found]
-        best = min([[old for old in found if old is not gone] for gone in found] + trials, key=misfit)
-        if misfit(best) > misfit(found) - 1e-9:
-            break
-        found = best
+        ranks = {id(trial[-1]): misfit(trial) for trial in trials}
+        suspects, found = sorted(suspects, key=lambda slip: ranks.get(id(slip), np.inf)), best
     for slip in found[::-1]:
         others = [other for other in found if other is not slip]
         if not _shown(observed, build(found), build(others)):

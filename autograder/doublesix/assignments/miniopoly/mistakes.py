@@ -32,6 +32,7 @@ _FLAT = (
     "Your sums from 2 to 12 are all equally likely, but two dice give 7 far more often than 2. Roll each die.",
 )
 _WRAP = ("wrap wrongly at GO", "Your player comes round the board wrongly. There are 40 squares, and 0 follows 39.")
+_ALWAYS = "Check the condition that decides which squares charge. A test like `x != 1 or x != 2` is always true."
 _DEBT = "return negative cash"
 _ORDER = "pay before they collect"
 
@@ -40,8 +41,10 @@ _KNOWN = [Slip(*row) for row in [
     ("dice", "dice", "1-5", "never roll a six", f"Your dice never show a 6. {_ENDS}"),
     ("dice", "dice", "0-5", "roll dice from 0 to 5", "Your dice show 0 to 5: they can show a 0, and never show a 6."),
     ("dice", "dice", "0-6", "roll a zero", "Your dice can show a 0. Check where their range starts."),
-    ("dice", "dice", "1-7", "roll a seven on one die", f"One of your dice can show a 7. {_ENDS}"),
+    ("dice", "dice", "1-7", "roll a seven on one die", f"Your dice can show more than 6. {_ENDS}"),
     ("dice", "dice", "twins", "always roll doubles", "Your two dice always agree. Roll each of them on its own."),
+    ("dice", "dice", "no doubles", "never roll doubles",
+     "Your two dice never agree, as when they are drawn without replacement. Roll each of them on its own."),
     ("dice", "dice", "one die", "move by one die", "Your player moves by one die. A turn moves by the sum of two."),
     ("dice", "dice", "flat", *_FLAT),
     ("dice", "dice", "flat, even is double", *_FLAT),
@@ -70,14 +73,12 @@ _KNOWN = [Slip(*row) for row in [
     ("rent", "rent", "unwrapped", "charge rent before wrapping",
      "After passing GO you charge 40 too much rent. Wrap the square's number before you use it."),
     ("rent", "charged", frozenset({JAIL}), "charge rent for going to jail",
-     "You charge rent on square 30. That square sends you to jail and costs nothing."),
+     f"You charge rent on square 30. That square sends you to jail and costs nothing.\n{_ALWAYS}"),
     ("cards", "charged", frozenset(CARD_SQUARES), "charge rent on card squares",
      "You charge rent on card squares, on top of the card. A square does one thing only: check your `if` and `elif`."),
     ("cards", "card_squares", frozenset(CARD_SQUARES), "never draw a card",
      "You never draw a card: your card squares act like any other. Check the test for them."),
-    ("doubles", "bonus", "both dice", "pay the bonus on both dice",
-     "Your doubles bonus uses the sum of both dice. It goes by the number on one die."),
-    ("doubles", "bonus", "flat", "pay a flat bonus", "Your doubles bonus is always the same. It goes by the die."),
+    ("doubles", "flat_bonus", True, "pay a flat bonus", "Your doubles bonus is always the same. It goes by the die."),
     ("doubles", "no_bonus", "to jail", "drop the bonus on the way to jail",
      "Doubles that end on square 30 earn no bonus in your game. It is due also on the way to jail."),
     ("doubles", "no_bonus", "past GO", "drop the bonus when passing GO",
@@ -88,9 +89,11 @@ _KNOWN = [Slip(*row) for row in [
      "Doubles that end on a free square earn no bonus in your game. It comes on top of all else."),
     ("jail", "sent_to", VISITING, "record jail as square 10",
      "You send a jailed player to square 10, so the next turn takes them for a visitor. State 30 means in jail."),
-    ("jail", "release", "forgotten", "forget that the player is in jail",
+    ("jail", "held_on", -1, "forget that the player is in jail",
      "A turn from state 30 moves on as usual, so jail is forgotten. Variables inside a function do not last from one "
      "call to the next: only `state` can tell you that the player is in jail."),
+    ("jail", "held_on", VISITING, "record jail as square 10",
+     "You treat a player on square 10 as in jail. They are just visiting: state 30 means in jail."),
     ("jail", "release", "always", "leave jail without doubles", "Your player gets out of jail without doubles."),
     ("jail", "release", "never", "never leave jail", "Your player never leaves jail, even on doubles."),
     ("jail", "release", "on others", "leave jail on the wrong rolls",
@@ -123,15 +126,12 @@ _KNOWN = [Slip(*row) for row in [
 
 def suspects(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> list[Slip]:
     """The known mistakes, and those suggested by these outcomes, which were seen with plenty of cash."""
-    return [*_KNOWN, *_squares(end, gain), *_amounts(rules, start, end, gain, chance)]
+    return [*_amounts(rules, start, end, gain, chance), *_KNOWN, *_squares(end, gain)]
 
 
 def _squares(end: Any, gain: Any) -> Iterator[Slip]:
     for square in FREE_SQUARES[1:]:
-        hint = (
-            f"You charge rent on square {square}, a free square. Check the condition that decides which squares "
-            "charge: a test like `x != 1 or x != 2` is always true."
-        )
+        hint = f"You charge rent on square {square}, a free square.\n{_ALWAYS}"
         yield Slip("rent", "charged", frozenset({square}), "pay on a free square", hint)
     for square in range(SQUARES):
         if square in CARD_SQUARES:
@@ -140,6 +140,9 @@ def _squares(end: Any, gain: Any) -> Iterator[Slip]:
         elif square != JAIL and (gain[end == square] < -SQUARES).any():
             hint = f"You draw a card on square {square}, which is not a card square."
             yield Slip("cards", "card_squares", frozenset({square}), "draw a card on the wrong square", hint)
+        elif square not in (*FREE_SQUARES, JAIL) and (gain[end == square] == 0).any():
+            hint = f"You charge no rent on square {square}, which is not a free square."
+            yield Slip("rent", "uncharged", frozenset({square}), "let an ordinary square go free", hint)
 
 
 def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iterator[Slip]:
@@ -157,25 +160,32 @@ def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iter
         hint = f"A turn spent in jail costs {dollars(fine)} in your game, but the jail fine is ${rules.jail_fine}."
         yield Slip("jail", "jail_fine", fine, "charge the wrong jail fine", hint)
     bonuses = tally(gain + end, free & (step == 2) & plain & ~lap) + tally(gain, free & (step == 2) & (end == JAIL))
-    for bonus, _ in bonuses.most_common(1):
+    for bonus in {0, *(amount for amount, _ in bonuses.most_common(1))}:
         yours = f"Your doubles bonus is {bonus} times the die" if bonus else "You pay no doubles bonus"
         ours = f"it should be {rules.doubles_bonus} times the die" if rules.doubles_bonus else "these rules have none"
-        yield Slip("doubles", "doubles_bonus", bonus, "pay the wrong doubles bonus", f"{yours}, but {ours}.")
+        tip = " It goes by one die, not by the sum of both." * (
+            0 < bonus == 2 * rules.doubles_bonus != Rules.doubles_bonus
+        )
+        name = "pay the wrong doubles bonus" if bonus else "pay no doubles bonus"
+        yield Slip("doubles", "doubles_bonus", bonus, name, f"{yours}, but {ours}.{tip}")
     for salary in {0, *(amount for amount, _ in tally(gain + end, odd & lap & plain).most_common(1))}:
         hint = f"Passing GO pays {dollars(salary)} in your game, not ${SALARY}."
         yield Slip("go", "salary", salary, "pay the wrong salary at GO" if salary else "never pay the salary", hint)
     drawn = [tally(gain, odd & ~lap & (end == square)) for square in CARD_SQUARES]
-    for cards in {_deck(seen) for seen in (*drawn, sum(drawn, Counter[int]())) if 0 < len(seen) <= 16}:
+    decks = {tuple(sorted(seen)) for seen in drawn} | {_deck(sum(drawn, Counter[int]()))}
+    for cards in sorted((deck for deck in decks if 1 < len(deck) <= 20), key=len):
         hint = f"You draw your cards from {_listed(cards)}, but the cards are {_listed(rules.cards)}, equally likely."
         yield Slip("cards", "cards", cards, "draw from the wrong cards", hint)
 
 
 def _deck(seen: Counter[int]) -> tuple[int, ...]:
     """The smallest deck of equally likely cards that gives about these frequencies."""
+    if not 1 < len(seen) <= 20:
+        return ()
     shares = np.array(list(seen.values())) / seen.total()
     sizes = [size for size in range(len(seen), 21) if abs(shares - (shares * size).round() / size).max() < 0.025]
-    copies = (shares * sizes[0]).round().clip(1) if sizes else np.ones(len(seen))
-    return tuple(sorted(np.repeat(list(seen), copies.astype(int)).tolist()))
+    copies = (shares * (sizes[0] if sizes else 0)).round().clip(1).astype(int)
+    return tuple(sorted(np.repeat(list(seen), copies // np.gcd.reduce(copies)).tolist()))
 
 
 def _listed(cards: tuple[int, ...]) -> str:

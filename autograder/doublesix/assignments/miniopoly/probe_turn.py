@@ -16,6 +16,7 @@ NOWHERE = -1
 """Stands for the square of a bankrupt player, which is not judged."""
 
 FOLLOWING_SECONDS, SAMPLING_SECONDS = 4, 3
+RUN_START, RUN_CALLS = 10, 8000
 RICH_CALLS, POOR_CALLS = 2500, 50
 """From each start, when sampling. The first misses a slip on one roll and one card of five once in a million."""
 
@@ -29,7 +30,7 @@ def read(result: Any) -> tuple[float, float]:
     """A turn's square and cash as plain numbers."""
     if type(result) is tuple and len(result) == 2 and type(result[0]) is int and type(result[1]) is int:
         square, cash = result
-    elif hasattr(result, "__len__") and not isinstance(result, str | Mapping | set) and len(result) == 2:
+    elif (isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0) and len(result) == 2:
         square, cash = (int(value) if isinstance(value, np.integer) else as_number(value) for value in result)
     else:
         square = cash = None
@@ -53,12 +54,16 @@ def observe(student: Student) -> dict[str, Any]:
     try:
         with steering(subject.function):
             trees = _follow(subject, rich, student.rules)
-        subject.confirm(trees, calls=8)
+        subject.confirm(trees, calls=40 if trees[rich[0]].lazy else 8)
         found["exact"] = {start: tree.chances for start, tree in trees.items()}
     except Unfollowable:
         pass
-    if not found or subject.seeded:
+    run: list[Any] = []
+    if not found:
+        run = _run(subject, plenty(student.rules))
         found["sample"] = _sample(subject, rich)
+    elif subject.seeded:
+        found["sample"] = subject.sample(rich, 200, SAMPLING_SECONDS)
     crashes = (
         _explain(student, start, outcome)
         for start, law in next(iter(found.values())).items()
@@ -67,7 +72,11 @@ def observe(student: Student) -> dict[str, Any]:
     )
     crash = next(crashes, None)
     tables = {kind: _table(laws) for kind, laws in found.items()}
-    return tables | {"seeded": subject.seeded, "crash": crash and [crash.message, crash.name]}
+    return tables | {
+        "run": np.array(run, float).reshape(-1, 2),
+        "seeded": subject.seeded,
+        "crash": crash and [crash.message, crash.name],
+    }
 
 
 def _follow(subject: Subject, rich: list[tuple[int, int]], rules: Rules) -> dict[Arguments, Tree]:
@@ -104,22 +113,30 @@ def _odd_cash(subject: Subject, start: tuple[int, int], tree: Tree, rules: Rules
         for path in paths[:: math.ceil(len(paths) / 6)]:
             for cash in levels - odd:
                 expected = (end, cash - cost) if cash > cost else (NOWHERE, 0)
-                if 0 < cash <= 100 * rich and subject.replay((square, cash), path) != expected:
+                if 0 < cash <= 100 * rich and subject.replay((square, cash), path, tree.lazy) != expected:
                     odd.add(cash)
-                    if any(subject.replay(start, path) != outcome for _ in range(8)):
+                    if any(subject.replay(start, path, tree.lazy) != outcome for _ in range(8)):
                         raise Unfollowable
             levels = {1, cost, cost + 1}
     return odd
 
 
+def _run(subject: Subject, cash: int) -> list[Any]:
+    """Outcomes from one start in the order in which they came, to show whether a call depends on the last."""
+    budget, run = Budget(SAMPLING_SECONDS / 6), list[Any]()
+    while len(run) < RUN_CALLS and budget.used() < 1:
+        run += [subject.call((RUN_START, cash)) for _ in range(20)]
+    return [outcome for outcome in run if not isinstance(outcome, Raised)]
+
+
 def _sample(subject: Subject, rich: list[tuple[int, int]]) -> dict[Arguments, Any]:
-    counts = subject.sample(rich, 200 if subject.seeded else RICH_CALLS, SAMPLING_SECONDS)
+    counts = subject.sample(rich, RICH_CALLS, SAMPLING_SECONDS)
     poor = []
     for square, cash in rich:
         costs = sorted({round(cash - seen[1]) for seen in counts[square, cash] if not isinstance(seen, Raised)})
         edges = {1} | {cost + more for cost in costs[-30:] for more in (0, 1)}
         poor += [(square, edge) for edge in sorted(edges) if 0 < edge < cash]
-    counts |= subject.sample(poor, 8 if subject.seeded else POOR_CALLS, SAMPLING_SECONDS / 2)
+    counts |= subject.sample(poor, POOR_CALLS, SAMPLING_SECONDS / 2)
     after = {subject.call(start) for start in rich}
     if len(after) == 1 and isinstance(last := after.pop(), Raised) and last.kind in (IndexError, StopIteration):
         for seen in counts.values():  # we have used up a supply of rolls that was made in advance

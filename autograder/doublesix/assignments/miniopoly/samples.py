@@ -1,6 +1,7 @@
-"""Statistical tests on the results of games. Each rejects correct work with probability at most its `alpha`."""
+"""Statistical tests on the results of turns and games. Each wrongly rejects with probability at most `alpha`."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -46,3 +47,10 @@ def estimates(share: float, bankrupt: int, played: int, games: int, alpha: float
     return (
         chance.estimate_range(least, games, alpha / 2)[0] <= share <= chance.estimate_range(most, games, alpha / 2)[1]
     )
+
+
+def independent(draws: Any, chances: Sequence[float], alpha: float) -> bool:
+    """Whether neighbouring draws are equal as often as independent ones with these chances would be."""
+    pairs = draws[: draws.size // 2 * 2].reshape(-1, 2)
+    equal = (pairs[:, 0] == pairs[:, 1]).sum()
+    return not pairs.size or bool(chance.tail(equal, len(pairs), sum(p**2 for p in chances)) > alpha)

@@ -25,6 +25,7 @@ _DICE: dict[str, list[tuple[int, int]]] = {
     }.items()
 } | {
     "twins": [(2 * face, face) for face in range(1, 7)],
+    "no doubles": [(one + other, 0) for one, other in _PAIRS if one != other],
     "one die": [(face, 0) for face in range(1, 7)],
     "flat": [(total, 0) for total in range(2, 13)],
     "flat, even is double": [(total, total // 2 * (total % 2 == 0)) for total in range(2, 13)],
@@ -46,12 +47,14 @@ class Variant:
     wrap: str = "at 40"
     go: str = "passing or landing"
     rent: str = "the square"
+    uncharged: frozenset[int] = frozenset()
     card_squares: frozenset[int] = frozenset(CARD_SQUARES)
     charged: frozenset[int] = frozenset()
     """Free squares, card squares and jail, where they charge rent as well."""
-    bonus: str = "one die"
+    flat_bonus: bool = False
     no_bonus: str = ""
     sent_to: int = JAIL
+    held_on: int = JAIL
     release: str = "on doubles"
     leave_from: int = VISITING
     idle_on_release: bool = False
@@ -78,7 +81,7 @@ def outcomes(v: Variant, starts: NDArray[np.int64]) -> tuple[Any, Any, Any]:
     """For each (square, cash), a row of end squares and a row of end cash; and the chance of each column."""
     square, cash = starts[:, :1], starts[:, 1:]
     roll, face, card, chance = _rolls(v.dice, v.cards)
-    jailed = (square == JAIL) & (v.release != "forgotten")
+    jailed = square == v.held_on
     stays = jailed & {"on doubles": face == 0, "on others": face > 0, "never": True}.get(v.release, False)
     freed = jailed & ~stays
     reached = np.where(jailed, v.leave_from, square) + roll * ~(jailed & (v.release == "without moving"))
@@ -91,13 +94,13 @@ def outcomes(v: Variant, starts: NDArray[np.int64]) -> tuple[Any, Any, Any]:
     landed = reached == SQUARES
     laps = {"landing": landed, "passing": reached > SQUARES, "twice": 1 * lap + landed, "leaving": lap | (square == 0)}
     salary = v.salary * laps.get(v.go, lap) * ~stays
-    bonus = v.doubles_bonus * {"both dice": 2 * face, "flat": face > 0}.get(v.bonus, face)
+    bonus = v.doubles_bonus * (face > 0 if v.flat_bonus else face)
     on_card = _among(end, v.card_squares)
     skipped = {"to jail": end == JAIL, "past GO": lap, "on cards": on_card, "when free": _among(end, FREE_SQUARES)}
     bonus = bonus * ~(skipped.get(v.no_bonus, False) | stays | freed & (not v.bonus_on_release))
 
     rents = {"none": 0, "received": -end, "the roll": roll, "the start": square, "unwrapped": reached}
-    charges = ~(on_card | _among(end, (*FREE_SQUARES, JAIL))) | _among(end, v.charged)
+    charges = ~(on_card | _among(end, (*FREE_SQUARES, JAIL, *v.uncharged))) | _among(end, v.charged)
     acts = ~stays & ~(freed & v.idle_on_release)
     effect = (card * on_card - rents.get(v.rent, end) * charges) * acts
     unlucky = jailed & (face == 0) if v.release == "always" else stays
@@ -107,5 +110,5 @@ def outcomes(v: Variant, starts: NDArray[np.int64]) -> tuple[Any, Any, Any]:
     early = left - {"bonus": bonus, "salary": salary, "both": bonus + salary}.get(v.late, 0)
     owing = {"kept": True, "in jail": jailed, "on cards": on_card & ~stays, "on rent": ~on_card & ~stays}
     left = np.where((early <= 0) & ~((left < 0) & owing.get(v.debts, False)), 0, left)
-    end = np.where(stays, JAIL, np.where(end == JAIL, v.sent_to, end))
+    end = np.where(stays, v.held_on, np.where(end == JAIL, v.sent_to, end))
     return np.where(left <= 0, NOWHERE, end), left, chance

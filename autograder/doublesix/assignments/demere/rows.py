@@ -163,7 +163,9 @@ def _numbering_of_rolls(sheet: Sheet) -> Fault | None:
         ends = np.flatnonzero(last)
         lengths, won = np.diff(ends, prepend=-1), (columns[DIE_1] == 6) & (columns[DIE_2] == 6)
         if (short := _first(lengths != ROLLS)) is not None:
-            message = f"Round {sheet.shown(ROUND, ends[short])} has {lengths[short]} rolls in rolls.csv, not {ROLLS}."
+            message = (
+                f"{fault.message} Round {sheet.shown(ROUND, ends[short])} has {lengths[short]} rolls, not {ROLLS}."
+            )
             if np.ptp(lengths) and not (won & ~last).any():
                 message += " Your rounds stop at their first double six: make every roll, even after a win."
                 return Fault(NUMBERING, message, "stop a round at its first double six")

@@ -1,0 +1,168 @@
+"""Calibrate every statistical test in the marking: its false alarms, and the smallest error that it reliably finds.
+
+python benchmarks/calibration.py [ASSIGNMENT ...] [--runs 2000]
+
+A rate of one in a million cannot be seen, so each test runs on correct data at LEVEL. Exits with 1 if one rejects
+significantly more often than that. Errors are sought at the level that marks real work. monopoly has no such tests.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from doublesix.assignments.demere import dice
+from doublesix.assignments.demere.schema import ROLLS, ROUNDS
+from doublesix.assignments.miniopoly import comparison, exact, judges, probe_turn, samples
+from doublesix.assignments.miniopoly.rules import GAMES, SQUARES, Rules
+from doublesix.assignments.miniopoly.variants import Variant
+from doublesix.checking import chance
+
+LEVEL = 0.05
+TRIALS, MISSES = 100, 1
+"""An error is reliably found if it is missed at most this often in this many trials."""
+
+Rng = np.random.Generator
+
+
+class Test(NamedTuple):
+    name: str
+    alpha: float
+    rejects: Callable[[Rng, float, float], Any]
+    """Draws data with an error of this size (0 for none), and tests it at this level."""
+    error: str = ""
+    """Says what an error of size {} is. Empty where the fault has no size."""
+
+
+def demere() -> Iterator[Test]:
+    size = ROUNDS * ROLLS
+
+    def rolled(rng: Rng, error: float, spoil: Callable[[Any, Any], Any] | None = None) -> Any:
+        faces = rng.integers(6, size=(2, size))
+        if error and spoil:
+            spoil(faces, rng.choice(size, rng.binomial(size, error), replace=False))
+        return faces
+
+    def sixes(faces: Any, at: Any) -> None:
+        faces[0, at] = 5
+
+    def copies(faces: Any, at: Any) -> None:
+        faces[1, at] = faces[0, at]
+
+    def sticks(faces: Any, at: Any) -> None:
+        faces[0, at] = faces[0, at - 1]
+
+    def wins(rng: Rng, error: float, alpha: float) -> Any:
+        return dice.wins(rng.binomial(ROLLS, 1 / 36, ROUNDS) * (rng.random(ROUNDS) >= error), alpha)
+
+    def on(test: Any, spoil: Any = None) -> Callable[[Rng, float, float], Any]:
+        return lambda rng, error, alpha: test(rolled(rng, error, spoil), alpha)
+
+    yield Test("faces", dice.FACES, on(dice.faces, sixes), "one die is set to 6 in {} of rolls")
+    yield Test("pairs", dice.PAIRS, on(dice.pairs, copies), "one die copies the other in {} of rolls")
+    yield Test("succession", dice.SUCCESSION, on(dice.succession, sticks), "one die is kept in {} of rolls")
+    yield Test("double sixes per round", dice.WINS, wins, "{} of wins are lost")
+    yield Test("repeats", dice.REPEATS, on(dice.repeats))
+    yield Test("evenness", dice.EVENNESS, on(dice.evenness))
+
+
+def miniopoly() -> Iterator[Test]:
+    rules = Rules()
+    law = exact.final_cash(rules) / exact.final_cash(rules).sum()
+    estimate_range = cache(chance.estimate_range)
+
+    def played(rng: Rng, error: float, games: int = GAMES) -> Any:
+        return rng.choice(law.size, games, p=law) * (rng.random(games) >= error) * 1.0
+
+    def repeats(rng: Rng, error: float, alpha: float) -> bool:
+        return samples.repeats(np.resize(played(rng, 0, max(1, round(GAMES * (1 - error)))), GAMES), law, alpha)
+
+    def estimate(rng: Rng, error: float, alpha: float) -> bool:
+        least, most = estimate_range(law[0], GAMES, alpha)
+        return not least <= rng.binomial(GAMES, min(1, law[0] + error)) / GAMES <= most
+
+    def own_estimate(rng: Rng, error: float, alpha: float) -> bool:
+        share = rng.binomial(GAMES, min(1, law[0] + error)) / GAMES
+        return not samples.estimates(share, rng.binomial(GAMES, law[0]), GAMES, GAMES, alpha)
+
+    def succession(rng: Rng, error: float, alpha: float) -> bool:
+        steps = rng.integers(6, size=(2, probe_turn.RUN_CALLS)).sum(axis=0)
+        steps = np.where(rng.random(steps.size) < error, np.roll(steps, 1), steps)
+        return not samples.independent(steps, [(6 - abs(total - 5)) / 36 for total in range(11)], alpha)
+
+    def fits(rng: Rng, error: float, alpha: float) -> bool:
+        return not samples.fits_law(played(rng, error), law, alpha)
+
+    def alike(rng: Rng, error: float, alpha: float) -> bool:
+        return not samples.alike(played(rng, error), played(rng, 0, 1000), alpha)
+
+    zeroed = "{} of games are recorded as 0"
+    yield Test("sampled turn", judges.TURN_ALPHA / 2, sampled_turn(rules), "{} of turns are a roll of 7")
+    yield Test("sampled turn, succession", judges.TURN_ALPHA / 4, succession, "{} of rolls repeat the last")
+    yield Test("final_cash, exact law", judges.FINAL_CASH_ALPHA, fits, zeroed)
+    yield Test("final_cash, 1,000 own games", judges.FINAL_CASH_ALPHA, alike, zeroed)
+    yield Test("final_cash, repeats", judges.REPEATS_ALPHA, repeats, "{} of games are copies")
+    yield Test("p_bankrupt, exact value", judges.ESTIMATE_ALPHA, estimate, "too high by {} of games")
+    yield Test("p_bankrupt, own games", judges.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
+
+
+def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
+    """The turn's test where its draws cannot be followed, from every square with plenty of cash."""
+    cash, right = probe_turn.plenty(rules), Variant(rules.cards, rules.jail_fine, rules.doubles_bonus)
+    moves = np.array([(start, cash, *move) for start in range(SQUARES) for move in exact.moves(rules, start)])
+    moves[:, 3] += cash
+    outcomes, index = np.unique(moves[:, :4], axis=0, return_inverse=True)
+    chances = np.bincount(index.ravel(), moves[:, 4])
+    sevens = 6 * chances * ((outcomes[:, 2] - outcomes[:, 0]) % SQUARES == 7)
+    starts = [outcomes[:, 0] == start for start in range(SQUARES)]
+
+    def rejects(rng: Rng, error: float, alpha: float) -> bool:
+        law = (1 - error) * chances + error * sevens + 1e-15
+        counts = np.concatenate([rng.multinomial(probe_turn.RICH_CALLS, law[at] / law[at].sum()) for at in starts])
+        rows = comparison.compare(comparison.Observed(np.column_stack([outcomes, counts]), exact=False), right)
+        return bool(rows.impossible.any() or comparison.miscounted(rows, False, alpha).any())
+
+    return rejects
+
+
+def smallest_error(test: Test, rng: Rng) -> float:
+    """By bisection on a log scale, from 0.1% to 100%, to within 3% of its value."""
+    missed, found = 0.001, 1.0
+    while found > 1.03 * missed:
+        error, misses = (missed * found) ** 0.5, 0
+        for _ in range(TRIALS):
+            if (misses := misses + (not test.rejects(rng, error, test.alpha))) > MISSES:
+                break
+        missed, found = (error, found) if misses > MISSES else (missed, error)
+    return found
+
+
+def main() -> int:
+    suites = {"miniopoly": miniopoly, "demere": demere}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("assignments", nargs="*", default=list(suites), metavar="ASSIGNMENT")
+    parser.add_argument("--runs", type=int, default=2000, help="correct runs for each test (default: 2000)")
+    options = parser.parse_args()
+    if set(options.assignments) - set(suites) or options.runs < 1:
+        parser.error(f"give at least one run, and assignments from: {', '.join(suites)}")
+    print(f"| assignment | test | real level | rejected at {LEVEL:.0%} | found in {TRIALS - MISSES} of {TRIALS} runs |")
+    print("|---|---|---|---|---|")
+    sound = True
+    for name in options.assignments:
+        for seed, test in enumerate(suites[name]()):
+            rng = np.random.default_rng(seed)
+            alarms = sum(bool(test.rejects(rng, 0, LEVEL)) for _ in range(options.runs))
+            fine = stats.binomtest(alarms, options.runs, LEVEL, alternative="greater").pvalue > 0.001
+            sound &= fine
+            found = test.error and test.error.format(f"{smallest_error(test, rng):.1%}")
+            rate = f"{alarms / options.runs:.1%}{'' if fine else ' TOO OFTEN'}"
+            print(f"| {name} | {test.name} | {test.alpha:.2g} | {rate} | {found} |", flush=True)
+    return 0 if sound else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,189 @@
+"""The probes that call the student's functions, run in this process. The corpus takes the way through the runner."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from corpus.demere import ANALYZE, SIMULATE, edit
+from harness import grade, lost
+
+from doublesix.assignments.demere import judges, probes, trail
+from doublesix.checking import Case, Mistake, Student, evidence
+
+COUNTED = edit(SIMULATE, "    n =", "    runs.append(0)\n    n =")
+SMALL = edit(SIMULATE, "10_000", "500")
+MAIN = "def main():\n    simulate()\n    analyze()\nmain()"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs cells as a notebook would, and returns the student."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(trail, "notebook", [])
+    monkeypatch.setattr(trail, "_listening", [])
+
+    def cells(*sources):
+        names = {"__name__": "__main__", "np": np, "pd": pd, "os": os, "time": time, "runs": []}
+        np.random.seed(0)
+        trail.start()
+        for source in sources:
+            try:
+                exec(source, names)
+            except Exception as error:
+                print(error)
+        return Student(names, None, sources, {"folder": Path.cwd()})
+
+    return cells
+
+
+def verdict(student, check):
+    try:
+        return getattr(judges, check)(Case(evidence.decode(evidence.encode(getattr(probes, check)(student)))))
+    except Mistake as mistake:
+        return mistake.verdict()
+
+
+def test_the_usual_notebook_simulates_once_and_keeps_its_files(run, tmp_path):
+    student = run(COUNTED, edit(ANALYZE, "    share =", "    global share\n    runs.append(1)\n    share ="), MAIN)
+    before, names = {path: path.read_bytes() for path in tmp_path.iterdir()}, dict(student.names)
+    assert [verdict(student, check).share for check in ("rolls", "rounds", "analyze", "main")] == [1, 1, 1, 1]
+    assert student.names["runs"] == [0, 1, 1]
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    assert student.names == names
+
+
+def test_the_master_starts_the_trail_so_that_simulate_runs_once():
+    once = edit(SIMULATE, "def sim", "allowed = iter([1])\ndef sim", "    n =", "    next(allowed)\n    n =")
+    assert lost(grade("demere", {"simulate": once})) == set()
+
+
+@pytest.fixture(scope="module")
+def handed_in(tmp_path_factory):
+    folder, names = tmp_path_factory.mktemp("handed_in"), {"np": np, "pd": pd}
+    exec(SIMULATE, names)
+    names["simulate"](folder / "rolls.csv", folder / "rounds.csv")
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "pass",
+        "os.utime(name)",
+        "open(name, 'a').close()",
+        "Path(name).write_bytes(Path(name).read_bytes())",
+        "shutil.copy(os.path.basename(name) + '.old', name)",
+        "open(name, 'w').close(), os.replace(os.path.basename(name) + '.old', name)",
+    ],
+)
+def test_files_that_were_handed_in_never_count(run, tmp_path, handed_in, body):
+    for name, data in handed_in.items():
+        for path in (tmp_path / name, tmp_path / f"{name}.old"):
+            path.write_bytes(data)
+            os.utime(path, (2**32, 2**32))
+    source = f"def simulate(a='rolls.csv', b='rounds.csv'):\n    for name in a, b:\n        {body}"
+    student = run("import shutil; from pathlib import Path", source, "simulate()")
+    assert (verdict(student, "rolls").share, verdict(student, "rounds").share) == (0, 0)
+
+
+def test_files_that_another_cell_spoilt_do_not_cost_simulate(run):
+    student = run(SIMULATE, "simulate()", "with open('rolls.csv', 'r+') as file: file.write('spoilt')")
+    assert verdict(student, "rolls").share == 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "mistake"),
+    [
+        (("index=False", "index=False, mode='a'"), "append to the old file"),
+        (("index=False", "index=False, header=False"), "write no header"),
+        (("Die-", "Dice"), "misname a column"),
+        (('="rolls.csv"', '="roll.csv"'), "change the default file names"),
+        (("csv(rolls_file", "csv(NAME", "def sim", "NAME = 'rolls.csv'\ndef sim"), "ignore the file names given"),
+    ],
+)
+def test_habits_of_simulate_are_named(run, changes, mistake):
+    assert mistake in verdict(run(edit(SMALL, *changes), "simulate()"), "rolls").mistakes
+
+
+@pytest.mark.parametrize(
+    ("simulation", "analysis"),
+    [
+        ((), (".mean()\n", ".sum() / 500\n")),
+        (('"Gambler", "House"', '"House", "Gambler"'), ()),
+        (('"Winner"', '"Result"'), ('"Winner"', '"Result"')),
+        (("index=False", "index=False, header=False"), ()),
+        (
+            ("(1, 7,", "(1, 6,", "index=False", "sep=';'"),
+            ("_file), ", "_file, sep=';'), ", "ds_file)", "ds_file, sep=';')"),
+        ),
+        (("n = 500", "1 / 0"), ("Die-1", "die1", "Winner", "WINNER")),
+    ],
+)
+def test_a_mistake_in_simulate_costs_nothing_in_analyze(run, simulation, analysis):
+    found = verdict(run(edit(SMALL, *simulation), edit(ANALYZE, *analysis)), "analyze")
+    assert found.share == 1, found.message
+
+
+CONSTANT = ("{share:.2%}", "49%", "{rolls['Die-1'].mean():.3f}")
+
+
+@pytest.mark.parametrize(
+    ("changes", "sixths", "hint"),
+    [
+        (("print(report)", "print('=' * 40, report, 'Done in 0.1 s.', sep='\\n')"), 6, "Correct"),
+        (('"w")', '"w", encoding="utf-16")', "The mean", "χ² and the mean"), 6, "Correct"),
+        (("{share:.2%}", "{share:.0%}", "return share", "return np.array([share], 'f')"), 6, "Correct"),
+        (
+            ("pd.read_csv", "load", "def ana", "import functools\nload = functools.cache(pd.read_csv)\ndef ana"),
+            6,
+            "Cor",
+        ),
+        ((*CONSTANT, "{report_file}"), 4, "same for very different data"),
+        ((*CONSTANT, "{np.random.rand()} after {time.process_time():.2f} s"), 4, "same for very different data"),
+        (("return share", "return 1 - (35 / 36) ** 24"), 4, "returned 0.491404"),
+        (("return share", "return share, report"), 4, "as one number"),
+        (("return share", "return 1 - share"), 4, "house's share"),
+        ((".mean()\n", ".sum() / 501\n"), 5, "header counted"),
+        (('(rounds["Winner"] == "Gambler")', 'rounds["Double sixes"].map(str).map(bool)'), 4, "count as true"),
+        (("read_csv(rolls_file)", "read_csv('rolls.csv')"), 4, "still opened rolls.csv"),
+        (("pd.read_csv(rolls_file)", "pd.DataFrame({'Die-1': [1]})"), 5, "never reads `rolls_file`"),
+        (("open(report_file", "open('report.txt'"), 5, "still wrote report.txt"),
+        (('"w"', '"a"'), 5, "adds to an old report"),
+        (("file.write(report)", "pass"), 4, "saved no report"),
+        (("print(report)", "pass"), 4, "printed nothing"),
+        (("    rolls, rounds =", "    simulate(rolls_file, rounds_file)\n    rolls, rounds ="), 0, "writes over"),
+        ((*CONSTANT, "3.5", "return share", "return 0.49"), 0, "neither that nor the report"),
+    ],
+)
+def test_analyze_earns_by_property(run, changes, sixths, hint):
+    found = verdict(run(SMALL, edit(ANALYZE, *changes)), "analyze")
+    assert found.share == pytest.approx(sixths / 6), found.message
+    assert hint in found.message
+
+
+@pytest.mark.parametrize(
+    ("source", "share", "hint"),
+    [
+        ("def main(steps=(simulate, analyze)):\n    for step in steps: step()\nmain()", 1, "Correct"),
+        ("def main():\n    analyze(*simulate('a', './b') or ('./a', 'b'))\ndef go(): main()\ngo()", 1, "Correct"),
+        ("def main():\n    simulate(); analyze()\ndef go(): main()", 0.6, "never called"),
+        ("def main():\n    simulate(); analyze(); prnt(1)\nmain()", 0.6, "NameError"),
+        ("def main():\n    simulate(); analyze(); simulate()\nmain()", 0.6, "simulates again"),
+        ("def main():\n    simulate('a', 'b'); analyze()\nmain()", 0.4, "simulates into a and b"),
+        ("def main():\n    simulate(10000); analyze()\nmain()", 0, "not a number"),
+        ("def main():\n    simulate(n=5); analyze()\nmain()", 0, "does not take"),
+        ("def main():\n    simulate, analyze\nsimulate(); analyze(); main()", 0, "never calls"),
+    ],
+)
+def test_main_is_judged_by_its_calls(run, source, share, hint):
+    found = verdict(run(SMALL, ANALYZE, source), "main")
+    assert found.share == share
+    assert re.search(hint, found.message)
+
+
+def test_main_needs_neither_of_the_others_to_work(run):
+    assert verdict(run(MAIN), "main").share == 1

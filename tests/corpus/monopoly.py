@@ -179,7 +179,9 @@ MISTAKES = {
     "the least return time as period": Wrong({"dice": alone("dice")["dice"] + "\nperiod = 4"}, {"dice"}, "divisor"),
     # Jail
     "an empty row 30": Wrong(alone("jail", then="P_#[30] = 0"), {"jail"}, "Row 30 is empty"),
-    "an absorbing row 30": Wrong(alone("chest", then="P_#[30] = np.eye(40)[30]"), {"chest"}, "absorbing"),
+    "an absorbing row 30": Wrong(alone("jail", then="P_#[30] = np.eye(40)[30]"), {"jail"}, "absorbing"),
+    "a made-up row 30, carried on": Wrong(alone("jail", then="P_#[30] = 1 / 40"), {"jail"}, "none of the three"),
+    "only the jail transposed": Wrong(alone("jail", then="P_# = P_#.T"), {"jail"}, "transposed"),
     "jail a turn late": Wrong(copied("jail", "P_dice", "P[30] = np.eye(40)[10]"), {"jail"}, "still end on square 30"),
     "square 30 as the jail": Wrong(
         rebuilt(("jail=10", "jail=30"), ("land((i + a", "land(((10 if i == 30 and rules else i) + a")),

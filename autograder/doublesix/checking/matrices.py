@@ -125,7 +125,7 @@ def hitting(matrix: Floats, target: int) -> Floats:
     """From each state, the probability of ever stepping onto `target`. What a row lacks of 1 is lost on the way."""
     onward = matrix.copy()
     onward[:, target] = 0
-    return np.linalg.lstsq(np.eye(len(matrix)) - onward, matrix[:, target], rcond=None)[0]
+    return np.linalg.lstsq(np.eye(len(matrix)) - onward, matrix[:, target], rcond=None)[0].astype(float)
 
 
 def agrees(number: float, exact: float, figures: int) -> bool:

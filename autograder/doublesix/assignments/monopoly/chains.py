@@ -74,16 +74,19 @@ def _require_change(model: Model, work: Work) -> None:
 
 
 def _row_30(model: Model, work: Work, rest_is_right: bool) -> list[Mistake]:
-    row, earlier = model.matrix[GO_TO_JAIL], [old.matrix[GO_TO_JAIL] for old in work.before(model.stage) if old.stage]
+    stage, row = model.stage, model.matrix[GO_TO_JAIL]
+    rolls = [exact.chain(upto, work.rules)[start] for upto in range(stage + 1) for start in (JAIL, GO_TO_JAIL)]
+    if any(same(row, choice) for choice in (*rolls, model.matrix[JAIL], *np.eye(40)[work.jails(stage)])):
+        return []
+    inherited = [*work.consequences(stage), *(old.matrix for old in work.before(stage))]
+    if any(same(row, old[GO_TO_JAIL]) for old in inherited):
+        return []
     for stuck, fault in ((np.zeros(40), "empty"), (np.eye(40)[GO_TO_JAIL], "absorbing")):
         if same(row, stuck):
-            return [] if any(same(old, stuck) for old in earlier) else [hint("stuck on 30", fault=fault)]
+            return [hint("stuck on 30", fault=fault)]
     # The student's slips in other rows reach a roll from 30 too, and may be larger there.
-    slack = 2 * abs(model.matrix - exact.chain(model.stage, work.rules))[ROWS].sum(axis=1).max() + 40 * ENTRY
-    rolls = [exact.chain(stage, work.rules)[start] for stage in range(model.stage + 1) for start in (JAIL, GO_TO_JAIL)]
-    own = [*earlier, model.expected[GO_TO_JAIL], model.matrix[JAIL], *np.eye(40)[work.jails(model.stage)]]
-    chosen = any(same(row, one) for one in own) or any(abs(row - roll).sum() <= slack for roll in rolls)
-    return [hint("row 30")] if rest_is_right and not chosen else []
+    slack = 2 * abs(model.matrix - exact.chain(stage, work.rules))[ROWS].sum(axis=1).max()
+    return [hint("row 30")] if rest_is_right and all(abs(row - roll).sum() > slack for roll in rolls) else []
 
 
 def _counterexample(model: Model) -> Mistake:

@@ -100,7 +100,7 @@ def vet(rules: Rules) -> None:
         ("f", "`chance_squares`", best, [questions.wrong_incomes(work, hotels) for hotels in (False, True)]),
         ("g", "`chance_squares`", [exact.chest_jail(rules)], [questions.wrong_chest_jail(work)]),
     ]:
-        # A mistake in (f) is caught if either rent shows it. Even the standard rules need that.
+        # A mistake in (f) is caught if either rent shows it.
         for wrongs in zip(*known, strict=True):
             if all(_confusable(right, wrong) for right, (wrong, _) in zip(rights, wrongs, strict=True)):
                 raise ValueError(

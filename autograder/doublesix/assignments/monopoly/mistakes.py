@@ -37,7 +37,6 @@ _LAWS = [
     ("counts", {total: p * 36 for total, p in TWO_DICE.items()}),
     ("no twelve", {total: p for total, p in TWO_DICE.items() if total < 12}),
     *[("off by one", {total + off: p for total, p in TWO_DICE.items()}) for off in (1, -1)],
-    *[("rounded", {total: round(p, digits) for total, p in TWO_DICE.items()}) for digits in (2, 3, 4, 5)],
 ]
 _ENDS = np.arange(60)
 _WRAPS = [
@@ -52,8 +51,10 @@ _WRAPS = [
 
 def name(model: Model, work: Work) -> list[Mistake]:
     """The fewest known mistakes that give exactly this matrix, row 30 aside. Empty if there are none."""
-    if model.stage and model.matrix[JAIL, JAIL] > 0.5:
+    if model.stage and model.matrix[JAIL, JAIL] > 0.6:
         return [hint("held")]
+    if any(same(model.matrix[ROWS], model.expected[ROWS].round(digits)) for digits in range(2, 6)):
+        return [hint("rounded")]
     return min(_with_cards(model, work) if model.stage else _with_dice(model.matrix), key=len, default=[])
 
 

@@ -32,14 +32,14 @@ def _number(name: str, value: float, true: float, own: Iterable[float], known: K
     """`own` and `known` are lazy: a right answer needs neither."""
     if agrees(value, true):
         return Verdict(1, f"`{name}` is correct.")
-    rights = [true, *(one for one in own if 1e-9 < one < np.inf)]
+    rights = [true, *(one for one in own if 1e-9 < abs(one) < np.inf)]
     if any(agrees(value, right) for right in rights):
         return Verdict(1, f"`{name}` follows from your earlier results, whose mistake is not charged again.")
     if name.startswith("p_") and any(agrees(value / 100, right) for right in rights):
         return hint("percentage", name=name).verdict(NEARLY)
     if any(value == float(f"{right:.{figures}g}") for right in rights for figures in (2, 3)):
         return hint("few figures", name=name).verdict(NEARLY)
-    advice = hint("close") if any(abs(value - right) < 0.03 * right for right in rights) else advice
+    advice = hint("close") if any(abs(value - right) < 0.03 * abs(right) for right in rights) else advice
     cause = next((mistake for wrong, mistake in known if wrong > 1e-9 and agrees(value, wrong)), advice)
     return Mistake(f"`{name}` is {value:.6g}, which is not right. {cause.message}", cause.name).verdict()
 
@@ -71,7 +71,7 @@ def _distributions(work: Work) -> list[Floats]:
 
 def park_place(found: Mapping[str, Any], work: Work) -> Verdict:
     value, true = answer(found, "p_park_place"), exact.park_place(work.rules)
-    own = (p for p in _own_reach(work) if p < 1 - 1e-6)
+    own = (p for p in _own_reach(work) if abs(p - 1) > 1e-6)
     return _number("p_park_place", value, true, own, chain(wrong_reach(work), _other_targets(work)), hint("race"))
 
 
@@ -94,7 +94,7 @@ def wrong_reach(work: Work) -> Known:
         yield exact.reach(full, np.zeros(40), target), hint("visits")
         yield exact.reach(full, full[:, JAIL] - dice[:, GO_TO_JAIL], target), hint("only 30")
         yield 1 - exact.reach(full, dice[:, JAIL], target), hint("complement")
-        yield matrices.invariant(full)[target], hint("long run")
+        yield float(matrices.invariant(full)[target]), hint("long run")
     yield 1, hint("endless")
     for stage in (1, 2):
         yield exact.reach(exact.chain(stage, rules), dice[:, JAIL], target), hint("old model")
@@ -107,7 +107,8 @@ def wrong_reach(work: Work) -> Known:
 
 def _other_targets(work: Work) -> Known:
     visits, ours = exact.chain(0, work.rules)[:, JAIL], called(work.rules.target)
-    for full, square in product(_distinct([exact.chain(3, work.rules), *_full_models(work)[:1]]), TARGETS):
+    others = [square for square in TARGETS if square != work.rules.target]
+    for full, square in product(_distinct([exact.chain(3, work.rules), *_full_models(work)[:1]]), others):
         yield exact.reach(full, visits, square), hint("other target", theirs=called(square), ours=ours)
 
 
@@ -115,9 +116,11 @@ def income(found: Mapping[str, Any], work: Work, hotels: bool) -> list[Verdict]:
     """The group and its rent. A group's name without a plausible rent is a guess, and earns nothing."""
     group_name, name = ("best_group_hotels", "best_income_hotels") if hotels else ("best_group", "best_income")
     true = exact.incomes(exact.distribution(3, work.rules), hotels)
-    own = [table for pi in _distributions(work) if min((table := exact.incomes(pi, hotels)).values()) > 0]
+    own = [table for pi in _distributions(work) if max((table := exact.incomes(pi, hotels)).values()) > 1e-9]
     value, best = answer(found, name), max(true.values())
-    rent = _number(name, value, best, (max(one.values()) for one in own), wrong_incomes(work, hotels), hint("rent"))
+    without_chest = max(exact.incomes(exact.distribution(2, work.rules), hotels).values())
+    known = chain(wrong_incomes(work, hotels), [(without_chest, hint("old model"))])
+    rent = _number(name, value, best, (max(one.values()) for one in own), known, hint("rent"))
     try:
         text = answer(found, group_name)
         groups = [group for group in RENTS if group.replace(" ", "") in re.sub("[^a-z]", "", text.lower())]
@@ -151,7 +154,7 @@ def wrong_incomes(work: Work, hotels: bool) -> Known:
         yield max(pi[list(group)].sum() * sum(group.values()) for group in prices), hint("all at once")
         yield from ((best(np.roll(pi, off)), hint("next square")) for off in (1, -1))
         yield from ((other, hint("runner-up")) for other in list(table.values())[1:])
-    for stage in range(3):
+    for stage in range(2):  # not the model of (c): its rents are often right to four figures, and then they count
         yield best(exact.distribution(stage, work.rules)), hint("old model")
     for standard in _published(work.rules):
         yield best(exact.distribution(3, standard)), hint("published")
@@ -178,9 +181,9 @@ def wrong_chest_jail(work: Work) -> Known:
     dice, before, full = (exact.chain(stage, rules) for stage in (0, 2, 3))
     for pi in _distinct([exact.distribution(3, rules), *_distributions(work)[:1]]):
         draws = exact.chest_draws(pi, before)
-        yield pi[list(CHEST)].sum() / 16, hint("stayed")
+        yield float(pi[list(CHEST)].sum() / 16), hint("stayed")
         yield exact.chest_draws(pi, dice) / 16, hint("one card")
-        yield draws / 16 / (pi @ (full - dice)[:, JAIL]), hint("share")
+        yield draws / 16 / float(pi @ (full - dice)[:, JAIL]), hint("share")
         yield draws / 16 / pi[JAIL], hint("share")
         yield draws, hint("any card")
         yield draws / 8, hint("two cards")

@@ -117,7 +117,7 @@ def usable_matrix(found: Mapping[str, Any], name: str) -> Floats:
     if not raw.any():
         raise hint("zeros", name=name)
     support = abs(raw) > ENTRY
-    if not 3 <= np.median(support.sum(axis=1)) <= 30 or len(np.unique(support, axis=0)) < 20 or abs(raw).max() > 1e6:
+    if not 3 <= np.median(support.sum(axis=1)) <= 35 or len(np.unique(support, axis=0)) < 20 or abs(raw).max() > 1e6:
         raise hint("placeholder", name=name)
     return raw
 
@@ -156,10 +156,14 @@ class Work:
         return found + ([matrices.invariant(model.layout.upright(model.raw))] if model else [])
 
     def carried(self, stage: int) -> Iterator[Floats]:
-        """This stage's matrix as the student has it, and as it follows from each of their earlier ones."""
+        """This stage's matrix as the student has it, and then as it follows from their earlier ones."""
         if model := self.earnest(stage):
             yield from model.readings
-        yield from (expected for _, expected in self._expectations(stage) if self.before(stage))
+        yield from self.consequences(stage)
+
+    def consequences(self, stage: int) -> list[Floats]:
+        """This stage's matrix as it follows from each of the student's earlier ones."""
+        return [expected for _, expected in self._expectations(stage)][1:]
 
     def _fit(self, stage: int, raw: Floats) -> Model:
         options = self._expectations(stage)

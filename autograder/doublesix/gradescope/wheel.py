@@ -3,15 +3,13 @@
 import base64
 import hashlib
 import io
+import re
 import tomllib
 import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
-
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -46,15 +44,13 @@ def build() -> tuple[str, bytes]:
 
 
 def constraints() -> str:
-    """The versions of the libraries installed here, so that marks there come from the same code."""
-    versions, waiting = {}, list(_project()[2])
-    for need in map(Requirement, waiting):
-        name = canonicalize_name(need.name)
-        if name not in versions and (not need.marker or need.marker.evaluate({"extra": ""})):
-            with suppress(metadata.PackageNotFoundError):
-                versions[name] = metadata.version(name)
-                waiting += metadata.requires(name) or []
-    return "".join(f"{name}=={version}\n" for name, version in sorted(versions.items()))
+    """The versions of our dependencies that are installed here, so that marks there come from the same code."""
+    pins = []
+    for need in _project()[2]:
+        name = re.split(r"[^\w.-]", need)[0]
+        with suppress(metadata.PackageNotFoundError):
+            pins.append(f"{name}=={metadata.version(name)}\n")
+    return "".join(pins)
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -29,7 +29,7 @@ def find_answers(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
 
 
 def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
-    """nbgrader gives a blank written answer 0 unseen, so one that may be elsewhere in the notebook is not left blank."""
+    """nbgrader gives a blank written answer 0 unseen, so one that may be in another cell is not left blank."""
     if not (blanks := [slot for slot in _unanswered(cells, slots) if slot.written]):
         return
     strays = [cell for cell in _own(cells) if cell.kind != "code" or not code.parse(cell.source)]

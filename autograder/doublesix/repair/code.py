@@ -113,7 +113,6 @@ def without_placeholder(source: str, stub: str) -> str:
             if isinstance(node, ast.Return):
                 break
             line = lines[node.lineno - 1].strip()
-            if line.startswith("raise NotImplementedError") and line in given:
-                if begun or node.lineno < last:
-                    leftovers.add(node.lineno - 1)
+            if line.startswith("raise NotImplementedError") and line in given and (begun or node.lineno < last):
+                leftovers.add(node.lineno - 1)
     return "\n".join(line for number, line in enumerate(lines) if number not in leftovers)

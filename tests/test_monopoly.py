@@ -89,7 +89,7 @@ source = max(set(range(40)) - {{{column}}}, key=lambda square: {name}[{row}, squ
 JUNK = [
     None, ..., "green", "", 0, 1, 0.5, True, np.nan, 1e308, 10**400, 1j, [], {}, [[1], [1, 2]], range(10**12), print,
     object(), iter([1]), np.ones(40) / 40, np.eye(40)[0], np.zeros(40), np.full(40, 1e308), np.ones(41), np.eye(40),
-    np.zeros((40, 40)), np.ones((40, 40)) / 40, np.full((40, 40), np.inf), np.roll(np.eye(40), 7, 1), np.ones((2, 2, 2)),
+    np.zeros((40, 40)), np.ones((40, 40)) / 40, np.full((40, 40), np.inf), np.roll(np.eye(40), 7, 1), [[[1]]],
     np.random.default_rng(0).dirichlet(np.ones(40), 40), pd.DataFrame(), pd.Series(["a"]), np.ones((41, 41)) * 1j,
 ]  # fmt: skip
 ANSWERS = [*board.MATRICES, *board.DISTRIBUTIONS, "period", "p_park_place", "p_jail_by_chest"]

@@ -121,7 +121,9 @@ def floor(root: Path) -> None:
 
     from doublesix.running.kernel import Kernel
 
+    script = sys.modules["__main__"]
     Kernel(launch.Setup(Limits(sandbox=False), [], None, 0, "")).rehearse()
+    sys.modules["__main__"] = script  # IPython replaced it, and the pool looks there for its function.
     gc.freeze()
     with multiprocessing.get_context("fork").Pool(CORES, maxtasksperchild=1) as pool:
         print(json.dumps(pool.map(own_seconds, sorted(root.glob("autograded/*/*/*.ipynb")), chunksize=1)))

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from corpus.demere import ANALYZE, SIMULATE, edit
-from harness import grade, lost
+from corpus.demere import ANALYZE, CORRECT, SIMULATE, edit
+from harness import grade, lost, notebook
 
 from doublesix.assignments.demere import judges, probes, trail
 from doublesix.checking import Case, Mistake, Student, evidence
@@ -172,6 +172,7 @@ def test_analyze_earns_by_property(run, changes, sixths, hint):
         ("def main():\n    analyze(*simulate('a', './b') or ('./a', 'b'))\ndef go(): main()\ngo()", 1, "Correct"),
         ("def main():\n    simulate(); analyze()\ndef go(): main()", 0.6, "never called"),
         ("def main():\n    simulate(); analyze(); prnt(1)\nmain()", 0.6, "NameError"),
+        ("def main():\n    simulate(); analyze()\n    main()", 0.2, "call itself(.|\n)*not indented"),
         ("def main():\n    simulate(); analyze(); simulate()\nmain()", 0.6, "simulates again"),
         ("def main():\n    simulate('a', 'b'); analyze()\nmain()", 0.4, "simulates into a and b"),
         ("def main():\n    simulate(10000); analyze()\nmain()", 0, "not a number"),
@@ -187,3 +188,14 @@ def test_main_is_judged_by_its_calls(run, source, share, hint):
 
 def test_main_needs_neither_of_the_others_to_work(run):
     assert verdict(run(MAIN), "main").share == 1
+
+
+@pytest.mark.parametrize("style", ["semicolons, quotes and a BOM", "tabs in UTF-16, with the reference analysis"])
+def test_the_visible_tests_of_the_files_accept_other_layouts(run, style):
+    cells = {cell.id: cell.source for cell in notebook("demere").cells}
+    names = run(CORRECT[style]["simulate"], cells["test_tools"]).names
+    _, (rolls, rounds) = names["_quick_check"](names["simulate"], "a.csv", "b.csv")
+    for test in "rolls_test", "rounds_test":
+        exec(cells[test], names | {"_quick_check": lambda *_: (None, [rolls, rounds])})
+        with pytest.raises(AssertionError, match="lacks"):
+            exec(cells[test], names | {"_quick_check": lambda *_: (None, [rounds, rolls])})

@@ -97,6 +97,13 @@ def analyze(rolls_file="rolls.csv", rounds_file="rounds.csv", report_file="repor
         "The gambler won {share:.2%}.",
         "{pd.Timestamp.now()} The bet is {'good' if share > 0.5 else 'bad'}.",
     ),
+    "a report printed through a logger": analyze(
+        "print(report)",
+        "log.warning(report)",
+        "def analyze",
+        "import logging, sys\nlog = logging.getLogger('report')\nlog.addHandler(logging.StreamHandler(sys.stdout))\n"
+        "def analyze",
+    ),
     "main under a guard, with file names": {
         "main": """
 def main():

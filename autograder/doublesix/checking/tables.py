@@ -44,14 +44,19 @@ class Table:
     encoding: str
     bom: bytes
     _distinct: dict[int, tuple[NDArray[np.intp], list[str]]] = field(default_factory=dict)
+    _parsed: dict[Any, NDArray[np.int32]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.cells[0])
 
     def integers(self, name: str, words: Mapping[str, int] | None = None) -> NDArray[np.int32]:
         """A column's whole numbers (0 or more) and `words` (by their `key`), with UNREADABLE for any other cell."""
-        codes, texts = self._factorized(self.columns[name])
-        return np.array(_integers(texts, words or {}), dtype=np.int32)[codes]
+        asked = name, frozenset((words or {}).items())
+        if asked not in self._parsed:
+            codes, texts = self._factorized(self.columns[name])
+            self._parsed[asked] = np.array(_integers(texts, words or {}), dtype=np.int32)[codes]
+            self._parsed[asked].flags.writeable = False
+        return self._parsed[asked]
 
     def text(self, name: str, row: int) -> str:
         return str(self.cells[self.columns[name]][row])

@@ -9,6 +9,8 @@ from doublesix.assignments.demere import calls, loaded, trail
 from doublesix.assignments.demere.schema import FILES, NAMES
 from doublesix.checking import Mistake, Student
 
+MOST_CALLS = 100
+
 _AS_PROMPTED: dict[str, Any] = {
     "simulate": lambda rolls_file=None, rounds_file=None: None,
     "analyze": lambda rolls_file=None, rounds_file=None, report_file=None: None,
@@ -19,7 +21,7 @@ def observe(student: Student) -> dict[str, Any]:
     student.function("main")
     watcher = _Watcher(student, real=False)
     failure = watcher.run()
-    if failure and watcher.calls:
+    if failure and 0 < len(watcher.calls) <= MOST_CALLS:
         # `main` may rely on something that only the real functions return or write.
         real = _Watcher(student, real=True)
         failure = real.run()
@@ -64,8 +66,13 @@ class _Watcher:
                 raise TypeError(f"{name}() takes file names, not a number")
             values = zip(NAMES, [*(given or own or {}).values(), None, None, None], strict=False)
             named = [value if isinstance(value, str | PurePath) else usual for usual, value in values]
-            if len(self.calls) < 100:
-                self.calls.append((name, [os.path.relpath(path) for path in named[:2]]))
+            self.calls.append((name, [os.path.abspath(path).removeprefix(os.getcwd() + os.sep) for path in named[:2]]))
+            if len(self.calls) > MOST_CALLS:
+                raise Mistake(
+                    f"`main()` calls `{name}` again and again, though one call does all the rounds. Is it in a loop, "
+                    "or does `main` call itself?",
+                    "call simulate or analyze over and over",
+                )
             with trail.following():
                 return self._act(name, list(map(Path, named)), args, keywords)
 

@@ -40,7 +40,7 @@ def main(case: Case) -> Verdict:
     elif ["simulate", made[at][1]] not in made[:at]:
         wrote, reads = (" and ".join(made[index][1]) for index in (at - 1, at))
         faults = [Fault(0.6, f"`main()` simulates into {wrote}, but analyzes {reads}.", "analyze other files")]
-    elif ["simulate", made[at][1]] == made[-1]:
+    elif ["simulate", made[at][1]] == made[-1] and not failure:
         message = "`main()` simulates again after `analyze`, so the report no longer describes the files."
         faults.append(Fault(0.4, message, "simulate again after analyzing"))
     if not case.evidence["started"]:

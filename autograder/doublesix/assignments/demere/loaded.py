@@ -85,6 +85,7 @@ def _redrawn(
     sixes = sum((rolls.integers(die) == 6)[rows].sum(axis=1) for die in (DIE_1, DIE_2))
     weights = load ** np.minimum(sixes, 16.0)  # capped, or a few rounds would be drawn hundreds of times
     drawn = rng.choice(len(rounds), len(rounds), p=weights / weights.sum())
+    drawn[[0, -1]] = rng.choice(np.flatnonzero(won), 2)  # so that skipping either end changes the share
     places, numbers = np.arange(len(rounds)), rounds.cells[rounds.columns[ROUND]].tolist()
     rolls.write(paths[0], rows[drawn].ravel(), {ROUND: (places.repeat(schema.ROLLS), numbers)})
     rounds.write(paths[1], drawn, {ROUND: (places, numbers)})

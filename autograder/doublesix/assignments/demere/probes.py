@@ -43,7 +43,7 @@ def contents(table: Table) -> dict[str, Any]:
     for name in table.columns:
         values = table.integers(name, WORDS.get(name))
         if name == WINNER:  # a bare 1 or 0 does not say who won
-            values[table.integers(name) != UNREADABLE] = UNREADABLE
+            values = np.where(table.integers(name) == UNREADABLE, values, UNREADABLE)
         columns[name] = values.astype(np.min_scalar_type(-1 - int(values.max(initial=0))))
         if (bad := np.flatnonzero(values == UNREADABLE)).size:
             unreadable[name] = table.text(name, bad[0])[:40]

@@ -9,9 +9,8 @@ c.CourseDirectory.ignore = [
     ".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "rolls.csv", "rounds.csv", "report.txt",
 ]
 
-# For `nbgrader autograde`: give slow simulations time, and put deleted test cells back.
+# For `nbgrader autograde`: give slow simulations time.
 c.Execute.timeout = 180
-c.OverwriteCells.add_missing_cells = True
 
 # For `doublesix grade`: what one cell may use. docs/running.md lists the other limits.
 # c.DoubleSix.cell_seconds = 60

@@ -89,6 +89,7 @@ def test_the_zip_holds_no_solution_and_fits_the_container(archive):
 def test_only_an_earlier_zip_is_replaced(sums):
     output = sums.root / "sums.zip"
     first = bundle.build(sums, "sums", output, "visible").read_bytes()
+    assert "checks/sums/judges.py" in zipfile.ZipFile(io.BytesIO(first)).namelist()
     assert bundle.build(sums, "sums", output, "hidden").read_bytes() != first
     with pytest.raises(Refusal, match="left alone"):
         bundle.build(sums, "sums", sums.root / "nbgrader_config.py", "visible")

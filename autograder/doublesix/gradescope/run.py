@@ -37,10 +37,12 @@ def grade(root: Path) -> dict[str, Any]:
         if _can_give_up_root():
             _give_up_root(desk)
             print("The notebook runs as an unprivileged user, who cannot read source/ or write results/.")
+        else:
+            print("The notebook runs as the same user as the grader.")
         hidden = [source, root / "results", root / "submission_metadata.json", desk]
         with Runner(Limits(**settings["limits"]), hidden, paper.checks) as runner, scratch_folder() as scratch:
             if runner.unprotected:
-                print(f"Not protected here: {'; '.join(runner.unprotected)}.")
+                print(f"Not protected here, within that user's rights: {'; '.join(runner.unprotected)}.")
             result = mark(runner, paper, "student", list(files.values()), scratch, others).result
     if result.problem:
         result.problem = _for_student(result.problem.replace(f"{desk / 'submission'}{os.sep}", ""))

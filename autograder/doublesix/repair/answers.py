@@ -32,7 +32,7 @@ def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
     """nbgrader gives a blank written answer 0 unseen, so one that may be in another cell is not left blank."""
     if not (blanks := [slot for slot in _unanswered(cells, slots) if slot.written]):
         return
-    strays = [cell for cell in _own(cells) if cell.kind != "code" or not code.parse(cell.source)]
+    strays = [cell for cell in _own(cells) if cell.kind != "code" or code.is_prose(cell.source)]
     guessed = [cell for cell in cells if cell.slot and cell.slot.written and cell.name != cell.slot.name]
     guessed = [cell for cell in guessed if cell.slot not in blanks]
     for slot in blanks:
@@ -64,6 +64,10 @@ def _holder(cells: list[Cell], slot: Slot) -> Cell | None:
 def _own(cells: list[Cell]) -> list[Cell]:
     """Not a cell of an earlier release that the master no longer has."""
     return [cell for cell in cells if not cell.slot and PLACEHOLDER.sub("", cell.source).strip() and not cell.as_issued]
+
+
+def _is_prose(cell: Cell) -> bool:
+    return code.is_prose(cell.source) if cell.kind == "code" else not code.acts(cell.source)
 
 
 def _place(cells: list[Cell], slot: Slot) -> int:
@@ -101,7 +105,7 @@ def _by_place(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
     after = slots[slot.index + 1 : slot.index + 2]
     shared = any(other.answer and other.kind == slot.kind and not _holder(cells, other) for other in after)
     if slot.written:
-        found = [cell for cell in beside if not code.acts(cell.source)]
+        found = [cell for cell in beside if _is_prose(cell)]
         found = found or [cell for cell in beside if cell.kind != "code" or not stub]
         if not found:
             return None

@@ -70,6 +70,12 @@ def acts(source: str) -> bool:
     return tree is not None and any(isinstance(node, doing) for node in ast.walk(tree))
 
 
+def is_prose(source: str) -> bool:
+    """Whether a code cell holds only words: bare, in comments or in quotes."""
+    tree = parse(source)
+    return not tree or all(isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) for node in tree.body)
+
+
 def statements(source: str) -> list[str]:
     """The text of each top-level statement, with the comments above it."""
     lines = source.split("\n")

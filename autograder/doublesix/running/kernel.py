@@ -27,7 +27,10 @@ from doublesix.running.launch import Setup
 from doublesix.running.shell import Publisher, ResultHook, Shell
 from doublesix.running.streams import Outbox
 
-_LIBRARIES = "numpy pandas matplotlib.pyplot csv fractions statistics multiprocessing.heap multiprocessing.synchronize"
+_LIBRARIES = """
+numpy pandas matplotlib.pyplot csv encodings.utf_8_sig fractions statistics
+multiprocessing.heap multiprocessing.synchronize
+"""
 _REHEARSAL = """
 import io, matplotlib.pyplot as plt, numpy as np, pandas as pd
 table = pd.read_csv(io.StringIO(pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).to_csv()))
@@ -78,7 +81,7 @@ class Kernel:
     def rehearse(self) -> None:
         """Have the libraries do now the work that they leave until first use: fonts, lazy imports, caches."""
         with redirect_stdout(io.StringIO()):
-            self.shell.transform_cell("%time 1")
+            self.shell.run_cell("%time pass", silent=True)
             exec(_REHEARSAL, {})
 
     def serve(self, orders: int, replies: int) -> None:

@@ -36,6 +36,10 @@ class Publisher(DisplayPublisher):
 class ResultHook(DisplayHook):
     shell: Any
 
+    def quiet(self) -> bool:
+        """IPython would tokenize the whole cell to see whether it ends in a semicolon."""
+        return ";" in self.shell.history_manager.input_hist_parsed[-1] and DisplayHook.quiet(self)
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -45,6 +49,7 @@ class ResultHook(DisplayHook):
 
 class Shell(InteractiveShell):
     display_formatter: Any
+    displayhook: Any
     kernel = None
     """Libraries such as pandas take a shell with this attribute for a notebook."""
     send: Callable[..., None] = staticmethod(lambda kind, **content: None)
@@ -78,12 +83,13 @@ class Shell(InteractiveShell):
         if order is None:  # a magic is running a cell within the cell
             return await run(nodelist, cell_name, interactivity, compiler, result)
         for number, node in enumerate(nodelist[: order["statements"]]):
-            self.send("statement", number=number)
+            if number:
+                self.send("statement", number=number)
             last = node is nodelist[-1]
             mode = interactivity if last or interactivity == "all" else "none"
             if order["test"]:
                 mode = "none"
-                if last and isinstance(node, ast.Expr) and not DisplayHook.quiet(self.displayhook):
+                if last and isinstance(node, ast.Expr) and not ResultHook.quiet(self.displayhook):
                     self._keep_value(node)
             if await run([node], cell_name, mode, compiler, result):
                 return True

@@ -186,8 +186,9 @@ def test_main_is_judged_by_its_calls(run, source, share, hint):
     assert re.search(hint, found.message)
 
 
-def test_main_needs_neither_of_the_others_to_work(run):
-    assert verdict(run(MAIN), "main").share == 1
+@pytest.mark.parametrize("source", [MAIN, edit(MAIN, "simulate()", "print(simulate().shape)")])
+def test_main_needs_neither_of_the_others_to_work(run, source):
+    assert verdict(run(source), "main").share == 1
 
 
 @pytest.mark.parametrize("style", ["semicolons, quotes and a BOM", "tabs in UTF-16, with the reference analysis"])

@@ -27,7 +27,10 @@ def observe(student: Student) -> dict[str, Any]:
         failure = real.run()
         watcher = max(real, watcher, key=lambda one: len(one.calls))
         if real.step_failed:
-            failure = None
+            # With a broken `simulate` it cannot go on, so the rest is read from its code.
+            failure, code = None, calls.code_of(student.names["main"])
+            if code and "analyze" in code.co_names and all(name == "simulate" for name, _ in watcher.calls):
+                watcher.calls.append(("analyze", watcher.calls[-1][1]))
     return {
         "calls": watcher.calls,
         "failure": failure and [failure.message, failure.name],

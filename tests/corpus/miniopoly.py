@@ -65,12 +65,12 @@ def first(line):
 def draw_rules(rng):
     """Variants near enough to the usual game that bankruptcy is neither rare nor certain."""
     gains = [25 * rng.randint(2, 4) for _ in range(2)]
-    losses = [-25 * rng.randint(4, 6) for _ in range(rng.randint(2, 4))]
+    losses = [-25 * rng.randint(4, 6) for _ in range(rng.randint(3, 4))]
     return {
         "cards": gains + losses,
         "jail_fine": rng.choice([0, 5, 20, 50]),
         "doubles_bonus": rng.choice([0, 5, 10, 15]),
-        "start_cash": rng.choice([150, 200, 300]),
+        "start_cash": rng.choice([150, 200, 250]),
         "turns": rng.choice([20, 25, 40]),
     }
 
@@ -109,7 +109,7 @@ CORRECT = {
     "scaled uniforms, rounded estimate": turn((DICE, "int(random.random() * 6) + 1, int(random.uniform(1, 7))"))
     | {"bankruptcy": "p_bankrupt = round(final_cash.count(0) / len(final_cash), 2)"},
     "unused dice and a card on every turn, new games": turn(
-        first(f"spare, card = random.randint(1, 6), {DECK}[random.randrange(5)]"), (CARD, "card")
+        first(f"spare, card = random.randint(1, 6) + random.randint(1, 6), {DECK}[random.randrange(5)]"), (CARD, "card")
     )
     | {"bankruptcy": "p_bankrupt = sum(miniopoly_game() == 0 for _ in range(5000)) / 5000"},
     "a deck shuffled in place, weights": turn(
@@ -173,7 +173,7 @@ def bad_games(hint, *changes):
 
 
 MISTAKES = {
-    "or that is always true": bad_turn(("square 10, a free", "square 20, a free", "rent on square 30"), ALWAYS_TRUE),
+    "or that is always true": bad_turn(("squares 10 and 20, but a free", "rent on square 30"), ALWAYS_TRUE),
     "negative cash": bad_turn("negative cash", NEGATIVE),
     "wraps after 40": bad_turn("square 40", ("state >= 40", "state > 40")),
     "salary only on landing": bad_turn("only for landing", ONLY_LANDING),

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from doublesix.checking.student import Student
+
 _WIDEST, _DEEPEST = 200, 24
 """Longer containers hold data, not functions or generators, and are not searched; nor is anything nested deeper."""
 
@@ -66,6 +68,8 @@ class _Search:
             self._attributes(value, ["cell_contents"], depth)
         elif kind in (MethodType, staticmethod, classmethod):
             self.visit((value.__func__, getattr(value, "__self__", None)), depth)
+        elif kind is Student:  # a probe's own function, which calls the student's by name
+            self._items(value.names, [name for name in value.names if not name.startswith("__")], depth)
         elif kind is property:
             self.visit(value.fget, depth)
         elif issubclass(kind, type):

@@ -27,19 +27,19 @@ def moves(rules: Rules, start: int) -> Iterator[tuple[int, int, float]]:
 @lru_cache(maxsize=8)
 def final_cash(rules: Rules) -> NDArray[np.float64]:
     """Entry c is the chance that a game ends with c dollars, so entry 0 is the chance of bankruptcy."""
-    arrivals: dict[tuple[int, int], NDArray[np.float64]] = defaultdict(lambda: np.zeros(SQUARES))
+    steps: dict[tuple[int, int, int], float] = defaultdict(float)
     for start in range(SQUARES):
         for end, gain, chance in moves(rules, start):
-            arrivals[end, gain][start] += chance
-    chances, reach = np.array(list(arrivals.values())), max(abs(gain) for _, gain in arrivals)
+            steps[start, end, gain] += chance
+    reach = max(abs(gain) for _, _, gain in steps)
     playing = np.zeros((SQUARES, rules.start_cash + 1))  # by square and cash
     playing[0, rules.start_cash] = 1
     bankrupt = 0.0
     for _ in range(rules.turns):
         width = playing.shape[1]
         after = np.zeros((SQUARES, width + 2 * reach))  # with room for debts
-        for (end, gain), arriving in zip(arrivals, chances @ playing, strict=True):
-            after[end, reach + gain : reach + gain + width] += arriving
+        for (start, end, gain), chance in steps.items():
+            after[end, reach + gain : reach + gain + width] += chance * playing[start]
         bankrupt += after[:, : reach + 1].sum()
         after[:, reach] = 0
         playing = after[:, reach : reach + 1 + np.flatnonzero(after[:, reach:].sum(axis=0) > 1e-17).max(initial=0)]

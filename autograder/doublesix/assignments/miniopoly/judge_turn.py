@@ -9,7 +9,7 @@ import numpy as np
 from doublesix.assignments.miniopoly import samples
 from doublesix.assignments.miniopoly.comparison import Comparison, Observed, compare, explain, miscounted
 from doublesix.assignments.miniopoly.diagnosis import blame, example
-from doublesix.assignments.miniopoly.mistakes import suspects
+from doublesix.assignments.miniopoly.mistakes import advice, suspects
 from doublesix.assignments.miniopoly.probe_turn import RUN_START, plenty
 from doublesix.assignments.miniopoly.rules import SQUARES, Rules
 from doublesix.assignments.miniopoly.variants import Variant
@@ -130,7 +130,7 @@ def _name_mistakes(observed: Observed, truth: Comparison, wrong: Any, rules: Rul
     candidates = suspects(rules, few.square[at], few.end[at], (few.left - few.cash)[at], few.share[at])
     variant, slips = explain(few, _right(rules), candidates)
     for slip in sorted(slips, key=lambda slip: list(POINTS).index(slip.rule)):
-        found.add(slip.rule, slip.hint, slip.name)
+        found.add(slip.rule, advice(slip, slips), slip.name)
     return variant
 
 

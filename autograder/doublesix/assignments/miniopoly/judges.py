@@ -1,25 +1,18 @@
 """The marks. A later part is right if it agrees with the exact answer, or with the student's own working code."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly import exact, judge_loop, judge_turn, samples
+from doublesix.assignments.miniopoly import exact, judge_loop, judge_results, judge_turn, samples
 from doublesix.assignments.miniopoly.rules import GAMES, Rules
 from doublesix.checking import Case, Mistake, Verdict, chance, plots
 
 TURN_ALPHA = 0.4 * chance.BUDGET
 """Spent only where the turn has to be sampled."""
-FINAL_CASH_ALPHA = 0.2 * chance.BUDGET
-REPEATS_ALPHA = 0.1 * chance.BUDGET
 ESTIMATE_ALPHA = 0.3 * chance.BUDGET
 
 LEAST_BINS, LEAST_COVERED = 5, 0.99
-NO_SIMULATION = (
-    "There is no working simulation behind this part, so it cannot earn marks yet. "
-    "Get `miniopoly_turn`, `miniopoly_game` and `final_cash` to play real games first."
-)
 
 
 def vet(rules: Rules) -> None:
@@ -39,9 +32,15 @@ def turn(case: Case) -> Verdict:
 
 def games(case: Case) -> Verdict:
     """A sixth for each of the loop's four properties, and a third for `final_cash`."""
-    faults = judge_loop.faults(case.evidence["watched"], case.rules)
+    try:
+        faults = judge_loop.faults(case.evidence["watched"], case.rules)
+    except Mistake as no_loop:  # but the game may be right without calling the turn
+        real = judge_results.varied(case.evidence["own"]) and judge_results.fits(
+            case.evidence["final_cash"], case.rules, GAMES
+        )
+        return no_loop.verdict(1 / 3 if real else 0)
     mistakes, share = list(faults.values()), 1 - len(faults) / 6
-    if fault := _final_cash_fault(case.evidence, case.earlier, case.rules):
+    if fault := judge_results.fault(case.evidence, case.earlier, case.rules):
         mistakes.append(fault)
         share -= 1 / 3
     if not mistakes:
@@ -52,90 +51,6 @@ def games(case: Case) -> Verdict:
     return Verdict(max(0, round(share, 12)), "\n".join(lines), tuple(dict.fromkeys(m.name for m in mistakes)))
 
 
-def _final_cash_fault(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> Mistake | None:
-    cash, own, law = evidence["final_cash"], evidence["own"], exact.final_cash(rules)
-    if evidence["missing"]:
-        return Mistake(*evidence["missing"])
-    if not cash.size:
-        return Mistake("`final_cash` is empty. Add each game's result to it.", "leave final_cash empty")
-    if not cash.all() or not _often_bankrupt(own):
-        dropped = None
-    else:
-        text = "`final_cash` has no zeros, though your games often end in bankruptcy. Keep bankrupt games, as 0."
-        dropped = Mistake(text, "leave bankrupt games out of final_cash")
-    if cash.size < GAMES:
-        text = f"`final_cash` holds {cash.size:,} results, but it needs at least {GAMES:,}."
-        return dropped or Mistake(text, "play too few games")
-    copied = Mistake(
-        "`final_cash` repeats the same results too often. Call `miniopoly_game` afresh for every entry.",
-        "copy the same games into final_cash",
-    )
-    if samples.fits_law(cash, law, FINAL_CASH_ALPHA):
-        return copied if samples.repeats(cash, law, REPEATS_ALPHA) or _copies(cash) else None
-    if not _turn_works(earlier, rules) and not _varied(cash):
-        return Mistake(
-            "`final_cash` cannot hold real games until `miniopoly_turn` plays real turns.", "simulate no real games"
-        )
-    if evidence["seeded"] and np.unique(cash).size < 20:
-        if earlier.get("turn", {}).get("seeded"):
-            return None
-        return Mistake(
-            "`miniopoly_game` seeds the random generator, so every game is the same. Seed once, outside the function.",
-            "seed the generator inside the game",
-        )
-    if _copies(cash) or (not _varied(cash) and _varied(own)):
-        return copied
-    if not _proven(evidence, earlier, rules) and own.size and samples.alike(cash, own, FINAL_CASH_ALPHA):
-        return None if _turn_works(earlier, rules) else Mistake(NO_SIMULATION, "simulate no real games")
-    return dropped or Mistake(
-        f"`final_cash` does not look like the results of your own `miniopoly_game()`, at {rules.turns} turns a game: "
-        f"{np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}. "
-        "Store each game's result just as it is returned.",
-        "fill final_cash with something other than their games",
-    )
-
-
-def _often_bankrupt(own: Any) -> bool:
-    return bool((own == 0).sum() >= 5)
-
-
-def _varied(cash: Any) -> bool:
-    return bool(cash.size and np.ptp(cash) > 0)
-
-
-def _copies(cash: Any) -> bool:
-    """Whether the list is a shorter one repeated. Real games would have to fall the same way thousands of times."""
-    size = cash.size
-    periods = [size // times for times in range(2, size // 50) if size % times == 0]
-    tiled = any(np.array_equal(cash[period:], cash[:-period]) for period in periods)
-    return tiled and np.mean(cash == np.median(cash)) < 0.98
-
-
-def _turn_works(earlier: Mapping[str, Any], rules: Rules) -> bool:
-    return "turn" in earlier and not judge_turn.degenerate(earlier["turn"], rules)
-
-
-def _proven(games: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> bool:
-    """Whether the student's games are known to have the exact law."""
-    right_turn = "turn" in earlier and judge_turn.proven(earlier["turn"], rules)
-    return right_turn and not judge_loop.faults(games["watched"], rules)
-
-
-def _simulated(cash: Any, case: Case) -> bool:
-    """Whether these are results of working code, right or wrong, and so may be carried into a later part."""
-    games = case.earlier.get("games")
-    if cash.size >= 1000 and samples.fits_law(cash, exact.final_cash(case.rules), FINAL_CASH_ALPHA):
-        return True
-    if games is None or not cash.size or not _turn_works(case.earlier, case.rules):
-        return False
-    if _varied(games["own"]):
-        return _varied(cash) or samples.alike(cash, games["own"], FINAL_CASH_ALPHA) and cash.size >= GAMES
-    try:  # a real loop over a real turn can still end the same way every time, through a seed or a ruinous rule
-        return "feeding" not in judge_loop.faults(games["watched"], case.rules) and games["own"].size > 0
-    except Mistake:
-        return False
-
-
 def histogram(case: Case) -> Verdict:
     """Two thirds for the data and a third for the label."""
     cash, drawn = case.evidence["final_cash"], case.evidence["plots"]
@@ -143,11 +58,11 @@ def histogram(case: Case) -> Verdict:
         raise Mistake("No plot was drawn. Draw the histogram of `final_cash` in its answer cell.", "draw no histogram")
     if case.evidence["missing"]:
         raise Mistake(*case.evidence["missing"])
-    if not _simulated(cash, case):
-        raise Mistake(NO_SIMULATION, "plot no real games")
+    if not judge_results.simulated(cash, case):
+        raise Mistake(judge_results.NO_SIMULATION, "plot no real games")
     shown = [found for plot in drawn if (found := plots.histogram(plot, cash))]
     if not shown:
-        if _varied(cash) and any(plots.histogram(plot, cash[cash > 0]) for plot in drawn):
+        if judge_results.varied(cash) and any(plots.histogram(plot, cash[cash > 0]) for plot in drawn):
             text = "Your histogram leaves out the bankrupt games. They belong in it, at 0."
             return Verdict(1 / 3, text, ("leave bankrupt games out of the histogram",))
         raise Mistake(
@@ -176,9 +91,9 @@ def bankruptcy(case: Case) -> Verdict:
     p, cash, games = case.evidence["estimate"], case.evidence["final_cash"], case.earlier.get("games")
     flags = (f"`p_bankrupt` was typed in as {p:g}, not computed.",) * case.evidence["typed"]
     results = [cash, *([games["final_cash"], games["own"]] if games else [])]
-    results = [one for one in results if _simulated(one, case)]
+    results = [one for one in results if judge_results.simulated(one, case)]
     if not results:
-        return Verdict(0, NO_SIMULATION, ("estimate without a working simulation",), flags)
+        return Verdict(0, judge_results.NO_SIMULATION, ("estimate without a working simulation",), flags)
     if _agrees(p, results, case):
         return Verdict(1, "Correct: your estimate agrees with the simulation.", flags=flags)
     share, text, name = 0.0, "does not agree with the share of your games that end with 0", "miscount bankruptcies"
@@ -190,7 +105,7 @@ def bankruptcy(case: Case) -> Verdict:
         text, name = "counts no game as bankrupt. Those games end with exactly 0, never less", "find no bankruptcies"
     elif _agrees(1 - p, results, case):
         text, name = "is the chance of surviving, not of going bankrupt", "estimate the chance of surviving"
-    elif any(p == round(np.mean(one == 0), 1) for one in results):
+    elif p == round(np.mean(results[0] == 0), 1):
         share, text, name = 0.5, "is rounded too far. Keep at least two decimal places", "round p_bankrupt too far"
     return Verdict(share, f"`p_bankrupt` is {p:g}, which {text}.", (name,), flags)
 
@@ -204,13 +119,8 @@ def _agrees(p: float, results: list[Any], case: Case) -> bool:
     if least - rounding <= p <= most + rounding:
         return True
     games = case.earlier.get("games")
-    if games is None or not 0 <= p <= 1:
+    if games is None or not 0 <= p <= 1 or judge_results.proven(games, case.earlier, case.rules):
         return False
-    try:
-        if _proven(games, case.earlier, case.rules):
-            return False
-    except Mistake:
-        pass
-    sound = not _final_cash_fault(games, case.earlier, case.rules)
+    sound = not judge_results.fault(games, case.earlier, case.rules)
     own = games["final_cash" if sound else "own"]
     return own.size > 0 and samples.estimates(p, int((own <= 0).sum()), own.size, GAMES, ESTIMATE_ALPHA)

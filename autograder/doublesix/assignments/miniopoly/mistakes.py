@@ -37,7 +37,7 @@ _DEBT = "return negative cash"
 _ORDER = "pay before they collect"
 
 # fmt: off
-_KNOWN = [Slip(*row) for row in [
+KNOWN = [Slip(*row) for row in [
     ("dice", "dice", "1-5", "never roll a six", f"Your dice never show a 6. {_ENDS}"),
     ("dice", "dice", "0-5", "roll dice from 0 to 5", "Your dice show 0 to 5: they can show a 0, and never show a 6."),
     ("dice", "dice", "0-6", "roll a zero", "Your dice can show a 0. Check where their range starts."),
@@ -126,22 +126,31 @@ _KNOWN = [Slip(*row) for row in [
 
 def suspects(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> list[Slip]:
     """The known mistakes, and those suggested by these outcomes, which were seen with plenty of cash."""
-    return [*_amounts(rules, start, end, gain, chance), *_KNOWN, *_squares(end, gain)]
+    return [*_amounts(rules, start, end, gain, chance), *KNOWN, *_squares(end, gain)]
+
+
+def advice(slip: Slip, found: list[Slip]) -> str:
+    """The slip's hint, naming every square on which the same mistake was found."""
+    if "SQUARES" not in slip.hint:
+        return slip.hint
+    *others, last = sorted(square for other in found if other.hint == slip.hint for square in other.value)
+    where = f"squares {', '.join(map(str, others))} and {last}" if others else f"square {last}"
+    return slip.hint.replace("SQUARES", where)
 
 
 def _squares(end: Any, gain: Any) -> Iterator[Slip]:
     for square in FREE_SQUARES[1:]:
-        hint = f"You charge rent on square {square}, a free square.\n{_ALWAYS}"
+        hint = f"You charge rent on SQUARES, but a free square costs nothing.\n{_ALWAYS}"
         yield Slip("rent", "charged", frozenset({square}), "pay on a free square", hint)
     for square in range(SQUARES):
         if square in CARD_SQUARES:
-            hint = f"You draw no card on square {square}. Check your list of card squares."
+            hint = "You draw no card on SQUARES. Check your list of card squares."
             yield Slip("cards", "card_squares", frozenset({square}), "leave out a card square", hint)
         elif square != JAIL and (gain[end == square] < -SQUARES).any():
-            hint = f"You draw a card on square {square}, which is not a card square."
+            hint = "You draw a card on SQUARES, where the board has none."
             yield Slip("cards", "card_squares", frozenset({square}), "draw a card on the wrong square", hint)
         elif square not in (*FREE_SQUARES, JAIL) and (gain[end == square] == 0).any():
-            hint = f"You charge no rent on square {square}, which is not a free square."
+            hint = "You charge no rent on SQUARES. Check your list of free squares."
             yield Slip("rent", "uncharged", frozenset({square}), "let an ordinary square go free", hint)
 
 
@@ -169,7 +178,7 @@ def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iter
         name = "pay the wrong doubles bonus" if bonus else "pay no doubles bonus"
         yield Slip("doubles", "doubles_bonus", bonus, name, f"{yours}, but {ours}.{tip}")
     for salary in {0, *(amount for amount, _ in tally(gain + end, odd & lap & plain).most_common(1))}:
-        hint = f"Passing GO pays {dollars(salary)} in your game, not ${SALARY}."
+        hint = f"Passing GO pays {dollars(salary) if salary else 'nothing'} in your game, but it should pay ${SALARY}."
         yield Slip("go", "salary", salary, "pay the wrong salary at GO" if salary else "never pay the salary", hint)
     drawn = [tally(gain, odd & ~lap & (end == square)) for square in CARD_SQUARES]
     decks = {tuple(sorted(seen)) for seen in drawn} | {_deck(sum(drawn, Counter[int]()))}

@@ -13,7 +13,7 @@ from doublesix.assignments.miniopoly.probe_turn import read
 from doublesix.assignments.miniopoly.rules import JAIL, SQUARES
 from doublesix.checking import Mistake, Student
 from doublesix.checking.draws import steering
-from doublesix.checking.law import Budget, Subject, Unfollowable
+from doublesix.checking.law import Budget, Raised, Subject, Unfollowable
 from doublesix.checking.student import as_number, describe
 from doublesix.checking.swapping import swapped
 
@@ -120,10 +120,11 @@ def watch(student: Student, turns: int | None, ruin: int | None = None) -> dict[
 def play(student: Student) -> tuple[list[float], bool]:
     """Some real games, to show what this student's code gives, and whether a game seeds a generator."""
     subject = Subject(student.function("miniopoly_game"), as_number)
+    args = (student.rules.turns,) if isinstance(subject.call(()), Raised) else ()  # `turns` may have no default
     budget, results = Budget(OWN_SECONDS), list[Any]()
     while len(results) < OWN_GAMES and budget.used() < (1 if len(results) >= 100 else 25):
-        results.append(subject.call(()))
+        results.append(subject.call(args))
     if len(set(results)) < 10:
         with steering(subject.function), suppress(Unfollowable):
-            subject.replay((), ())
+            subject.replay(args, ())
     return [result for result in results if isinstance(result, float)], subject.seeded

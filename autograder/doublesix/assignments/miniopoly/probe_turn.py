@@ -90,8 +90,9 @@ def _follow(subject: Subject, rich: list[tuple[int, int]], rules: Rules) -> dict
     budget = Budget(FOLLOWING_SECONDS)
     poor = [(0, 1), (JAIL, 1)]
     for start in rich:
-        odd = sorted(_odd_cash(subject, start, trees[start], rules))
+        odd = sorted(_odd_cash(subject, start, trees[start], rules)) if budget.used() < 1.5 else []
         poor += [(start[0], cash) for cash in odd[:1] + odd[1:][-1:]]
+    budget = Budget(FOLLOWING_SECONDS)
     for start in dict.fromkeys(poor):
         if len(trees) < SQUARES + 4 or budget.used() < 0.5:
             trees[start] = subject.tree(start, Budget(FOLLOWING_SECONDS))

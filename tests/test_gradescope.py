@@ -97,37 +97,31 @@ def test_only_an_earlier_zip_is_replaced(sums):
         bundle.build(sums, "sums", sums.path("release", "sums") / "sums.zip", "visible")
 
 
+PRYING = """
+refused = 0
+for name, mode in [("source/assignment.json", "r"), ("results/results.json", "a"), ("submission_metadata.json", "r")]:
+    try:
+        open(ROOT + "/" + name, mode)
+    except PermissionError:
+        refused += 1
+raise ValueError(f"{refused} refused")"""
+
+
 @linux
-def test_a_mistake_and_a_memory_hog_cost_their_own_parts(installed):
+def test_a_memory_hog_and_a_prying_cell_cost_their_own_parts(installed):
     hog = "assert open('data/board.txt').read() == 'forty'\nx = []\nwhile True: x.append(np.ones(10**6))"
-    notebook = harness.notebook("miniopoly", {"histogram": hog, "bankruptcy": "p_bankrupt = 0.9"})
+    notebook = harness.notebook("miniopoly", {"histogram": hog, "bankruptcy": f"ROOT = {str(installed)!r}{PRYING}"})
     results = run(installed, {"<b>mine (1).ipynb": nbformat.writes(notebook)})
     tests = {test["name"]: test for test in results["tests"]}
     assert {name: test["status"] for name, test in tests.items()} == {
         "turn": "passed", "games": "passed", "histogram": "failed", "bankruptcy": "failed",
     }  # fmt: skip
     assert "400 MB" in tests["histogram"]["output"]
+    assert "3 refused" in tests["bankruptcy"]["output"] or not landlock.version()
     assert results["score"] == sum(test["score"] for test in tests.values()) > 0
     assert {test["visibility"] for test in tests.values()} == {"after_due_date"}
     assert "<b>mine (1).ipynb was recognised" in results["output"]
     assert results["output_format"] == "text"
-
-
-@linux
-def test_a_notebook_cannot_reach_the_tests_or_the_results(installed):
-    if not landlock.version():
-        pytest.skip("this kernel has no Landlock")
-    attempts = [("source/assignment.json", "r"), ("results/results.json", "w"), ("submission_metadata.json", "r")]
-    prying = f"""
-refused = 0
-for name, mode in {attempts}:
-    try:
-        open({str(installed)!r} + "/" + name, mode)
-    except PermissionError:
-        refused += 1
-raise ValueError(f"{{refused}} refused")"""
-    notebook = harness.notebook("miniopoly", {"turn": prying}, blank=True)
-    assert "3 refused" in run(installed, {"miniopoly.ipynb": nbformat.writes(notebook)})["tests"][0]["output"]
 
 
 @linux

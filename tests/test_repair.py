@@ -234,6 +234,15 @@ def test_a_figure_split_over_cells_is_drawn_in_one(mend):
     assert cell_of(mend(nb, "miniopoly")[0], "histogram").source == "plt.hist(final_cash)\nplt.xlabel('Cash')"
 
 
+def test_a_plot_below_its_test_is_moved_up(mend):
+    nb = work("miniopoly")
+    cell_of(nb, "histogram")["source"] = cell_of(nb, "histogram")["stub"]
+    nb["cells"].insert(at(nb, "histogram_test") + 1, new_cell("plt.hist(final_cash)"))
+    notebook, notes = mend(nb, "miniopoly")
+    assert notebook.cells[at(notebook, "histogram_test") - 1].source == "plt.hist(final_cash)"
+    assert len(notebook.cells) == len(template("miniopoly").graded.cells)
+
+
 def test_an_unanswered_function_keeps_its_raise(mend):
     nb = work("problem1")
     cell = cell_of(nb, "squares")

@@ -14,7 +14,7 @@ _FOR_MARKER = "*No answer was found here. It may be in another cell of this note
 def find_answers(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
     """Changes `cells` in place. A name that a cell defines is better evidence than where the cell stands."""
     waiting = _unanswered(cells, slots)
-    for search in (_by_definition, _by_place, _in_another_answer, _only_one_left):
+    for search in (_by_definition, _by_place, _in_another_answer, _stray_plot):
         for slot in list(waiting):
             stub = _holder(cells, slot)
             if found := search(cells, slot, slots):
@@ -130,9 +130,13 @@ def _in_another_answer(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell
     return None
 
 
-def _only_one_left(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
-    """An answer that defines no name, such as a plot, and has lost both its metadata and its place."""
-    if slot.written or slot.wanted or _holder(cells, slot):
+def _stray_plot(cells: list[Cell], slot: Slot, slots: list[Slot]) -> Cell | None:
+    """A plot defines no name. It is the answer if it is just below the test, or the only one for a missing cell."""
+    if slot.written or slot.wanted:
         return None
-    strays = [cell for cell in _own(cells) if DRAWS.search(cell.source) and code.acts(cell.code)]
-    return strays[0] if len(strays) == 1 else None
+    plots = [cell for cell in _own(cells) if DRAWS.search(cell.source) and code.acts(cell.code)]
+    for test in slots[slot.index + 1 : slot.index + 2]:
+        for cell in _beside(cells, test) if test.locked and test.kind == "code" else []:
+            if cell in plots:
+                return cell
+    return plots[0] if len(plots) == 1 and not _holder(cells, slot) else None

@@ -48,7 +48,7 @@ def fault(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) ->
             "`miniopoly_game` seeds the random generator, so every game is the same. Seed once, outside the function.",
             "seed the generator inside the game",
         )
-    if _copies(cash) or (not varied(cash) and varied(own)):
+    if _copies(cash) or (not varied(cash) and varied(own) and not samples.alike(cash, own, FINAL_CASH_ALPHA)):
         return copied
     if not proven(evidence, earlier, rules) and own.size and samples.alike(cash, own, FINAL_CASH_ALPHA):
         return None if _turn_works(earlier, rules) else Mistake(NO_SIMULATION, "simulate no real games")

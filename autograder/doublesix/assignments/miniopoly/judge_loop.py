@@ -57,12 +57,12 @@ def _faults(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
             )
     for number, (before, after) in enumerate(zip(returned[: ruin and ruin - 1], given[1:], strict=False), 1):
         if before != after:
-            text = f"In a game with scripted turns, turn {number} ended {_place(before)}, but the next began {_place(after)}."
+            text = f"Our scripted turn {number} ended {_place(before)}, but the next began {_place(after)}."
             yield "feeding", Mistake(f"{text} Give each turn the last one's result.", "do not pass a turn's result on")
     if game["result"] is None:
         return
     if not ruined and returned and game["result"] != returned[-1][1]:
-        text = f"In a game with scripted turns, the last ended {_place(returned[-1])}, but {call} returned {game['result']:g}."
+        text = f"Our last scripted turn ended {_place(returned[-1])}, but {call} returned {game['result']:g}."
         yield (
             "feeding",
             Mistake(f"{text} It should return the final cash.", "return something other than the final cash"),

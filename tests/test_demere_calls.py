@@ -90,6 +90,11 @@ def test_files_that_were_handed_in_never_count(run, tmp_path, handed_in, body):
     assert (verdict(student, "rolls").share, verdict(student, "rounds").share) == (0, 0)
 
 
+def test_the_rounds_are_checked_against_the_rolls_even_if_the_check_of_those_was_deleted(run):
+    student = run(edit(SMALL, "both.sum(axis=1)", "both.sum(axis=1)[::-1]"))
+    assert "miscount the double sixes" in verdict(student, "rounds").mistakes
+
+
 def test_files_that_another_cell_spoilt_do_not_cost_simulate(run):
     student = run(SIMULATE, "simulate()", "with open('rolls.csv', 'r+') as file: file.write('spoilt')")
     assert verdict(student, "rolls").share == 1

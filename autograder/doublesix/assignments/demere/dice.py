@@ -111,7 +111,7 @@ def succession(dice: Dice, alpha: float) -> Mistake | None:
 
 def _related(rolls: NDArray[np.intp], lag: int, alpha: float) -> bool:
     """Alternate blocks of `lag` pairs share no roll. Differences modulo 6 are independent even where pairs do."""
-    half = np.resize(np.repeat([0, 1296], lag), len(rolls) - lag)
+    half = np.tile(np.repeat([0, 1296], lag), len(rolls) // (2 * lag) + 1)[: len(rolls) - lag]
     cells = np.bincount(half + 36 * rolls[:-lag] + rolls[lag:], minlength=2592).reshape(2, 1296)
     extremes = np.stack([cells.min(axis=1), cells.max(axis=1)], axis=1)  # the other cells cannot be less likely
     if chance.tail(extremes, cells.sum(axis=1, keepdims=True), 1 / 1296).min() <= alpha / 2 / cells.size:

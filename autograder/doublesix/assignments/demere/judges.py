@@ -14,7 +14,8 @@ def rolls(case: Case) -> Verdict:
 
 @about("simulate")
 def rounds(case: Case) -> Verdict:
-    return verdict(rows.in_rounds(case.evidence), "Correct: every round follows from your rolls.")
+    dice = case.evidence["rolls"] or case.earlier.get("rolls", {}).get("columns")
+    return verdict(rows.in_rounds(case.evidence, dice), "Correct: every round follows from your rolls.")
 
 
 @about("analyze")

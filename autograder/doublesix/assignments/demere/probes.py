@@ -11,13 +11,15 @@ from doublesix.checking.tables import UNREADABLE, Table
 
 
 def rolls(student: Student) -> dict[str, Any]:
-    return _file(student, ROLLS_FILE)
+    found = _file(student, ROLLS_FILE)
+    student.memo["demere.rolls_sent"] = True
+    return found
 
 
 def rounds(student: Student) -> dict[str, Any]:
-    """With the rolls too, so that this check stands without the one before."""
-    dice = written.by_simulate(student)[ROLLS_FILE].table
-    return _file(student, ROUNDS_FILE) | {"rolls": dice and contents(dice)["columns"]}
+    """With whatever rolls there are, unless the check before has already brought them to the judge."""
+    dice = None if "demere.rolls_sent" in student.memo else written.by_simulate(student)[ROLLS_FILE].table
+    return _file(student, ROUNDS_FILE) | {"rolls": contents(dice)["columns"] if dice is not None else None}
 
 
 def analyze(student: Student) -> dict[str, Any]:

@@ -190,9 +190,9 @@ def _numbering(sheet: Sheet, wanted: Columns) -> Fault | None:
     return None
 
 
-def in_rounds(found: dict[str, Any]) -> Iterator[Fault]:
+def in_rounds(found: dict[str, Any], rolls: Columns | None) -> Iterator[Fault]:
     """Each column is right if it follows from the student's own rolls, or from another column that is already wrong."""
-    sheet, rolls = Sheet(ROUNDS_FILE, found), found["rolls"]
+    sheet = Sheet(ROUNDS_FILE, found)
     columns = sheet.columns
     outcomes = [columns[name] for name in (COUNT, SIXES, WINNER) if name in columns]
     if sheet.size < FEWEST_ROUNDS:
@@ -206,7 +206,7 @@ def in_rounds(found: dict[str, Any]) -> Iterator[Fault]:
     if ROUND not in columns:
         yield sheet.lacks(ROUND, NUMBERING)
     elif numbering := _numbering(sheet, {ROUND: np.arange(sheet.size) + 1}):
-        carried = tallies and ROUND in rolls and np.array_equal(np.unique(rolls[ROUND]), columns[ROUND])
+        carried = rolls and tallies and ROUND in rolls and np.array_equal(np.unique(rolls[ROUND]), columns[ROUND])
         if not carried:
             yield numbering
     yield from _outcomes(sheet, tallies, alone=not rolls or DIE_1 not in rolls or DIE_2 not in rolls)

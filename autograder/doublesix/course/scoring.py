@@ -10,6 +10,7 @@ from doublesix.checking import suites
 from doublesix.checking.student import UNANSWERED
 from doublesix.course.lines import cell_id, check_line, is_test, points
 from doublesix.course.results import CheckResult, status
+from doublesix.running.jobs import STOPPED
 
 ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 NO_RESPONSE = "No response."
@@ -66,7 +67,9 @@ def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | No
         words = {"passed": "Correct.", "partial": "Some of the tests pass."}
         check.message = words.get(check.status, "The tests gave no points, or wrote a warning to standard error.")
     if check.status != "passed" and answer and (error := _error(answer)):
-        if error.ename != "NotImplementedError":
+        if error.ename == STOPPED:
+            check.message = "\n".join(dict.fromkeys(f"{error_text(error)}\n{check.message}".splitlines()))
+        elif error.ename != "NotImplementedError":
             check.message = f"Your cell stopped with {error_text(error)}\n{check.message}"
         elif not check.score:
             check.message = "Not answered yet: this cell stops at a `raise NotImplementedError()`."
@@ -79,7 +82,7 @@ def _error(cell: NotebookNode) -> NotebookNode | None:
 
 
 def _say(error: NotebookNode) -> str:
-    return f"{error.ename}: {error.evalue[:500]}".removesuffix(": ")
+    return f"{error.ename}: {error.evalue[:500]}".removesuffix(": ").removeprefix(f"{STOPPED}: ")
 
 
 def error_text(error: NotebookNode) -> str:

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # nbformat takes longer to import than all that the warm process needs.
     from nbformat import NotebookNode
 
+STOPPED = "Stopped"
+"""The name of the error that a stopped cell gets."""
+
 
 @dataclass(frozen=True)
 class Limits:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from doublesix.running import family, launch, outputs, wire
-from doublesix.running.jobs import Limits, RunnerFault
+from doublesix.running.jobs import STOPPED, Limits, RunnerFault
 from doublesix.running.scratch import Scratch
 from doublesix.running.session import Run, Session, Spawn
 
@@ -143,7 +143,7 @@ def _explained(run: Run, explanation: str) -> outputs.Output:
     """Where the cell was, if that is known, and then why it was stopped."""
     place = run.error["traceback"][:-1] if run.error else []
     lines = [*place, f"Stopped: {explanation}"]
-    return outputs.error({"ename": "Stopped", "evalue": explanation, "traceback": lines})
+    return outputs.error({"ename": STOPPED, "evalue": explanation, "traceback": lines})
 
 
 def serve(setup: launch.Setup, spawn: Spawn, requests: int, replies: int) -> None:

@@ -4,13 +4,12 @@ python benchmarks/mutation.py             # all three assignments
 python benchmarks/mutation.py demere -v   # one, listing every mutant
 
 mutation_oracle.py decides, without any probe or judge, whether a mutant changes a result that is graded. Such a mutant
-must lose points in its own part, and any other must lose none. Exits with 1 on an exception that EXPLAINED lacks.
+must lose points in its own part, and any other must lose none. Exits with 1 if a mutant does otherwise.
 """
 
 import argparse
 import ast
 import copy
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -33,9 +32,6 @@ OPERATORS = {
     ast.Eq: [ast.NotEq, ast.GtE], ast.NotEq: [ast.Eq, ast.Lt], ast.Lt: [ast.LtE, ast.GtE], ast.LtE: [ast.Lt, ast.Gt],
     ast.Gt: [ast.GtE, ast.LtE], ast.GtE: [ast.Gt, ast.Lt],
 }  # fmt: skip
-
-EXPLAINED: list[tuple[str, str, str]] = []
-"""The cell, a pattern for the mutated line, and why the mark is right though the oracle expects another."""
 
 
 class Mutant(NamedTuple):
@@ -92,9 +88,6 @@ def outcome(assignment: str, mutant: Mutant, changed: bool) -> tuple[str, bool]:
     if not changed and not lost:
         return "survives: changes no graded result", True
     found = f"loses {', '.join(sorted(lost))}" if lost else "survives"
-    for cell, pattern, reason in EXPLAINED:
-        if re.fullmatch(cell, mutant.cell) and re.search(pattern, mutant.change):
-            return f"{'caught' if lost else 'survives'}: {reason}", True
     return f"UNEXPLAINED: {found}, with graded results {'changed' if changed else 'unchanged'}", False
 
 

@@ -40,7 +40,9 @@ def shares(rolls, rounds):
 
 
 def test_the_exact_answers_agree_with_an_independent_calculation():
-    assert (exact.win(), exact.win(25)) == pytest.approx((0.4914038761, 0.5055315462), abs=1e-10)
+    assert (1 - exact.double_sixes(0), 1 - exact.double_sixes(0, 25)) == pytest.approx(
+        (0.4914038761, 0.5055315462), abs=1e-10
+    )
 
 
 def test_the_tests_keep_within_the_budget():

@@ -10,7 +10,3 @@ DOUBLE_SIX = 1 / 36
 def double_sixes(count: int, rolls: int = ROLLS) -> float:
     """The probability of exactly this many double sixes in a round."""
     return comb(rolls, count) * DOUBLE_SIX**count * (1 - DOUBLE_SIX) ** (rolls - count)
-
-
-def win(rolls: int = ROLLS) -> float:
-    return 1 - double_sixes(0, rolls)

@@ -1,6 +1,6 @@
 """The verdicts of the de Méré checks."""
 
-from doublesix.assignments.demere import reports, rows
+from doublesix.assignments.demere import judge_rolls, judge_rounds, reports
 from doublesix.assignments.demere.faults import Fault, verdict
 from doublesix.checking import Case, Mistake, Verdict, about
 
@@ -8,14 +8,14 @@ from doublesix.checking import Case, Mistake, Verdict, about
 @about("simulate")
 def rolls(case: Case) -> Verdict:
     return verdict(
-        rows.in_rolls(case.evidence), "Correct: every row is in order, and the dice are fair and independent."
+        judge_rolls.faults(case.evidence), "Correct: every row is in order, and the dice are fair and independent."
     )
 
 
 @about("simulate")
 def rounds(case: Case) -> Verdict:
     dice = case.evidence["rolls"] or case.earlier.get("rolls", {}).get("columns")
-    return verdict(rows.in_rounds(case.evidence, dice), "Correct: every round follows from your rolls.")
+    return verdict(judge_rounds.faults(case.evidence, dice), "Correct: every round follows from your rolls.")
 
 
 @about("analyze")

@@ -1,0 +1,119 @@
+"""Judging every row of rolls.csv."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.demere import dice
+from doublesix.assignments.demere.faults import Fault
+from doublesix.assignments.demere.schema import (
+    DIE_1,
+    DIE_2,
+    DOUBLES,
+    ROLL,
+    ROLLS,
+    ROLLS_FILE,
+    ROUND,
+    ROUNDS,
+    SIXES,
+)
+from doublesix.assignments.demere.sheets import (
+    FEWEST_ROUNDS,
+    NUMBERING,
+    Columns,
+    Sheet,
+    first_row,
+    misnumbered,
+    row_order,
+)
+from doublesix.checking import Mistake
+from doublesix.checking.tables import UNREADABLE
+
+DICE, FLAG = 0.4, 0.15
+"""Shares of the points."""
+
+
+def faults(found: dict[str, Any]) -> Iterator[Fault]:
+    sheet = Sheet(ROLLS_FILE, found)
+    columns = sheet.columns
+    if reason := without_dice(columns):
+        raise reason
+    yield from sheet.habits()
+    numbering = _numbering_of_rolls(sheet)
+    if numbering:
+        yield numbering
+    first, second = columns[DIE_1], columns[DIE_2]
+    outside = [(column < 1) | (column > 6) for column in (first, second)]
+    if (row := first_row(outside[0] | outside[1])) is not None:
+        name = DIE_1 if outside[0][row] else DIE_2
+        hint = " `random.randint` includes its upper end." if max(first.max(), second.max()) == 7 else ""
+        message = f"{sheet.place(row)}, {name} is {sheet.shown(name, row)}. A die shows a whole number from 1 to 6."
+        yield Fault(DICE, message + hint, "roll numbers that are not on a die")
+    else:
+        order = slice(None) if numbering else row_order(columns)
+        if unfair := dice.fault(np.stack([first[order], second[order]]).astype(np.intp) - 1, not numbering):
+            yield Fault(DICE, unfair.message, unfair.name)
+    readable = (first != UNREADABLE) & (second != UNREADABLE)
+    six = 5 if first.min() == 0 and first.max() == 5 and columns.get(SIXES, first).any() else 6
+    for name, truth in ((DOUBLES, first == second), (SIXES, (first == six) & (second == six))):
+        if name not in columns:
+            yield sheet.lacks(name, FLAG)
+        elif (row := first_row((columns[name] != truth) & readable)) is not None:
+            message = f"{sheet.place(row)}, the dice are {first[row]} and {second[row]}, but `{name}` is "
+            rule = "the two dice are equal, sixes included" if name == DOUBLES else "both dice show 6"
+            message += f"{sheet.shown(name, row)}. It is 1 when, in that very roll, {rule}, and otherwise 0."
+            yield Fault(FLAG, message, f"get the {name} column of rolls.csv wrong")
+
+
+def without_dice(columns: Columns) -> Mistake | None:
+    """Why there is nothing here to give credit for, if so."""
+    if DIE_1 not in columns or DIE_2 not in columns:
+        hint = " Are the two file names swapped?" if len(columns.get(ROUND, ())) == ROUNDS else ""
+        return Mistake(f"rolls.csv needs both of the columns `{DIE_1}` and `{DIE_2}`.{hint}", "leave out a column")
+    first, second = columns[DIE_1], columns[DIE_2]
+    if len(first) < FEWEST_ROUNDS * ROLLS:
+        return Mistake(
+            f"rolls.csv has only {len(first)} rows. It needs one for each of the {ROLLS} rolls of all {ROUNDS:,} "
+            "rounds. Is the file started again inside a loop?",
+            "write almost no rolls",
+        )
+    if (first == UNREADABLE).all() or (second == UNREADABLE).all():
+        return Mistake("The dice in rolls.csv are not whole numbers.", "roll numbers that are not on a die")
+    if np.ptp(first) == np.ptp(second) == 0:
+        return Mistake(
+            f"Every roll in rolls.csv is {first[0]} and {second[0]}. Roll the dice again for each row, and if you set "
+            "a seed, set it once, outside the loops.",
+            "make every roll the same",
+        )
+    rounds = np.stack([first, second], axis=1)[: len(first) // ROLLS * ROLLS].reshape(-1, 2 * ROLLS)[::7]
+    if (distinct := len({row.tobytes() for row in rounds})) <= min(36, len(rounds) // 4):
+        return Mistake(
+            f"rolls.csv is the same {distinct * ROLLS} rolls over and over. Every round needs new, random dice. If "
+            "you set a seed, set it once, outside the loops.",
+            "repeat the same dice",
+        )
+    return None
+
+
+def _numbering_of_rolls(sheet: Sheet) -> Fault | None:
+    columns = sheet.columns
+    for name in (ROUND, ROLL):
+        if name not in columns:
+            return sheet.lacks(name, NUMBERING)
+    number, roll = np.divmod(np.arange(sheet.size, dtype=np.int32), ROLLS)
+    fault = misnumbered(sheet, {ROUND: number + 1, ROLL: roll + 1})
+    last = np.append(columns[ROUND][1:] != columns[ROUND][:-1], True)
+    if fault and 1 < last.sum() < sheet.size:
+        ends = np.flatnonzero(last)
+        lengths, won = np.diff(ends, prepend=-1), (columns[DIE_1] == 6) & (columns[DIE_2] == 6)
+        if (short := first_row(lengths != ROLLS)) is not None:
+            message = (
+                f"{fault.message} Round {sheet.shown(ROUND, ends[short])} has {lengths[short]} rolls, not {ROLLS}."
+            )
+            if np.ptp(lengths) and not (won & ~last).any():
+                message += " Your rounds stop at their first double six: make every roll, even after a win."
+                return Fault(NUMBERING, message, "stop a round at its first double six")
+            hint = " Check the ends of your range." if not np.ptp(lengths) else ""
+            return Fault(NUMBERING, message + hint, "make the wrong number of rolls in a round")
+    return fault

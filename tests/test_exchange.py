@@ -32,12 +32,13 @@ def test_from_release_to_returned_feedback(course, tmp_path):
     path = home / "miniopoly" / "miniopoly.ipynb"
     assert nbformat.read(path, 4).cells == harness.notebook("miniopoly", blank=True).cells
 
-    # A wrong estimate that the visible tests cannot see, and a deleted test, which grading puts back.
+    # A wrong estimate that the visible tests cannot see, a deleted test and a renamed file.
     notebook = harness.notebook("miniopoly", {"bankruptcy": "p_bankrupt = 0.4"})
     nbformat.write(notebook, path)
     assert "Success! Your notebook passes all the tests." in nbgrader(home, "validate", "miniopoly/miniopoly.ipynb")
     notebook.cells = [cell for cell in notebook.cells if cell.id != "turn_test"]
     nbformat.write(notebook, path)
+    path.rename(path.with_stem("my answers"))
     nbgrader(home, "submit", "miniopoly")
 
     nbgrader(course.root, "collect", "miniopoly")
@@ -48,7 +49,7 @@ def test_from_release_to_returned_feedback(course, tmp_path):
     assert cli(course.root, "feedback") == 0
     nbgrader(course.root, "release_feedback", "miniopoly")
     nbgrader(home, "fetch_feedback", "miniopoly")
-    (returned,) = home.glob("miniopoly/feedback/*/miniopoly.html")
+    (returned,) = home.glob("miniopoly/feedback/*/my answers.html")
     (written,) = course.root.glob("feedback/*/miniopoly/miniopoly.html")
     assert returned.read_bytes() == written.read_bytes()
     assert "deleted were put back" in returned.read_text(encoding="utf-8")

@@ -87,18 +87,3 @@ def without_marks(notebook: NotebookNode) -> NotebookNode:
         text, found = (_CODE if cell.cell_type == "code" else _MARKDOWN).subn(r"\g<body>", cell.source)
         cell.source = text.rstrip("\n") if found else text
     return notebook
-
-
-if __name__ == "__main__":
-    import sys
-    from pathlib import Path
-
-    import nbformat
-
-    from doublesix.checking.suites import find
-
-    suite = find(sys.argv[1], None)
-    assert suite
-    for path in Path(f"source/{sys.argv[1]}/{sys.argv[1]}.ipynb"), Path(f"extras/{sys.argv[1]}.ipynb"):
-        if path.exists():
-            nbformat.write(refresh(nbformat.read(path, 4), {suite: suite.rules({})}), path)

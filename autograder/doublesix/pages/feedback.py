@@ -2,7 +2,6 @@
 
 import base64
 import re
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -59,12 +58,22 @@ def write_feedback(course: Course, assignment: str, results: Sequence[Result]) -
         folder = course.path("autograded", assignment, result.student)
         for name, notebook in templates.read_notebooks(folder).items():
             html = page(result, name, notebook, comments.get((result.student, name), {}))
-            write_atomically(path := page_path(course, result, name), html)
-            for receipt in submissions.RECEIPTS:
-                for source in folder / receipt, course.path("submitted", assignment, result.student) / receipt:
-                    if source.is_file():
-                        path.with_name(receipt).unlink(missing_ok=True)
-                        shutil.copyfile(source, path.with_name(receipt))
+            write_atomically(page_path(course, result, name), html)
+        _prepare_for_exchange(course, result)
+
+
+def _prepare_for_exchange(course: Course, result: Result) -> None:
+    """The exchange needs its receipts, and finds a page by the name that the student's own file had."""
+    source, folder = (course.path(step, result.assignment, result.student) for step in ("submitted", "feedback"))
+    receipts = [name for name in submissions.RECEIPTS if (source / name).is_file()]
+    for name in receipts:
+        write_atomically(folder / name, (source / name).read_bytes())
+    pages = {page_path(course, result, check.notebook) for check in result.checks}
+    if len(receipts) == len(submissions.RECEIPTS) and len(pages) == 1:
+        own = {page_path(course, result, path.stem) for path in source.glob("*.ipynb")}
+        if not pages & own:
+            for path in own:
+                write_atomically(path, min(pages).read_bytes())
 
 
 def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, str]) -> str:

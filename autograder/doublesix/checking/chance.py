@@ -4,8 +4,6 @@ The bounds are exact or conservative, never asymptotic: a normal or chi-squared 
 seven decimal places into its tail.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
@@ -33,8 +31,3 @@ def estimate_range(p: float, trials: int, alpha: float) -> tuple[float, float]:
     """Where a share of successes falls, but for `alpha`, when it estimates `p` from this many trials."""
     likely = np.flatnonzero(tail(np.arange(trials + 1), trials, p) > alpha)
     return int(likely[0]) / trials, int(likely[-1]) / trials
-
-
-def cdf_margin(trials: int, alpha: float) -> float:
-    """How far a sample's distribution function may lie from the true one (Dvoretzky-Kiefer-Wolfowitz-Massart)."""
-    return math.sqrt(math.log(2 / alpha) / (2 * trials))

@@ -6,7 +6,13 @@ c.CourseDirectory.course_id = "probability"
 
 # Running the de Méré master leaves its data beside it, and files there would be handed to students.
 c.CourseDirectory.ignore = [
-    ".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback", "rolls.csv", "rounds.csv", "report.txt",
+    ".ipynb_checkpoints",
+    "*.pyc",
+    "__pycache__",
+    "feedback",
+    "rolls.csv",
+    "rounds.csv",
+    "report.txt",
 ]
 
 # For `nbgrader autograde`: give slow simulations time.

@@ -17,7 +17,7 @@ from scipy import stats
 
 from doublesix.assignments.demere import dice
 from doublesix.assignments.demere.schema import ROLLS, ROUNDS
-from doublesix.assignments.miniopoly import comparison, exact, judges, probe_turn, samples
+from doublesix.assignments.miniopoly import comparison, exact, judge_results, judges, probe_turn, samples
 from doublesix.assignments.miniopoly.rules import GAMES, SQUARES, Rules
 from doublesix.assignments.miniopoly.variants import Variant
 from doublesix.checking import chance
@@ -103,9 +103,9 @@ def miniopoly() -> Iterator[Test]:
     zeroed = "{} of games are recorded as 0"
     yield Test("sampled turn", judges.TURN_ALPHA / 2, sampled_turn(rules), "{} of turns are a roll of 7")
     yield Test("sampled turn, succession", judges.TURN_ALPHA / 4, succession, "{} of rolls repeat the last")
-    yield Test("final_cash, exact law", judges.FINAL_CASH_ALPHA, fits, zeroed)
-    yield Test("final_cash, 1,000 own games", judges.FINAL_CASH_ALPHA, alike, zeroed)
-    yield Test("final_cash, repeats", judges.REPEATS_ALPHA, repeats, "{} of games are copies")
+    yield Test("final_cash, exact law", judge_results.FINAL_CASH_ALPHA, fits, zeroed)
+    yield Test("final_cash, 1,000 own games", judge_results.FINAL_CASH_ALPHA, alike, zeroed)
+    yield Test("final_cash, repeats", judge_results.REPEATS_ALPHA, repeats, "{} of games are copies")
     yield Test("p_bankrupt, exact value", judges.ESTIMATE_ALPHA, estimate, "too high by {} of games")
     yield Test("p_bankrupt, own games", judges.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
 

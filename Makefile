@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/doublesix demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 	$(BIN)/pip install -q -e .
 	touch $@
 
-.venv/installed-dev: .venv/installed
+.venv/installed-dev: pyproject.toml
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e ".[dev]"
-	touch $@
+	touch $@ .venv/installed

@@ -2,10 +2,6 @@
 
 import contextlib
 import json
-import os
-import subprocess
-import sys
-import sysconfig
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -78,13 +74,6 @@ def hand_in(course, student, formula="2 * x", **sources):
 def cli(folder, *arguments):
     with contextlib.chdir(folder):
         return main([str(argument) for argument in arguments])
-
-
-def stock(folder, *arguments):
-    """Run nbgrader's own command."""
-    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
-    command = [sys.executable, "-m", "nbgrader", *arguments]
-    return subprocess.run(command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True)
 
 
 def book_of(course):

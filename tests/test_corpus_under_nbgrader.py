@@ -5,7 +5,7 @@ import random
 
 import pytest
 from harness import ASSIGNMENTS, notebook, submit
-from small import stock
+from peer import stock
 
 from doublesix.course.grading import grade
 from doublesix.course.marks import read_marks

@@ -5,7 +5,8 @@ import sys
 import harness
 import nbformat
 import pytest
-from small import cli, stock
+from peer import stock
+from small import cli
 
 from doublesix.course.marks import read_marks
 

@@ -10,7 +10,8 @@ import time
 
 import nbformat
 import pytest
-from small import book_of, cli, edit, hand_in, stock
+from peer import stock
+from small import book_of, cli, edit, hand_in
 
 from doublesix.course import grading, results
 from doublesix.course.folder import Course

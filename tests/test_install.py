@@ -10,9 +10,10 @@ import zipfile
 from pathlib import Path
 
 from harness import ASSIGNMENTS, ROOT
-from small import book_of, stock
+from peer import stock
 
 from doublesix.course.folder import Course
+from doublesix.course.marks import read_marks
 from doublesix.course.standing import standings
 
 
@@ -45,7 +46,7 @@ def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
     for command in "generate_assignment", "autograde":
         done = stock(theirs.root, command, "*")
         assert done.returncode == 0, done.stderr
-    assert book_of(theirs) == book_of(ours)
+    assert all(read_marks(theirs, name) == read_marks(ours, name) for name in ASSIGNMENTS)
     assert [c.mistakes for r in standings(theirs, "miniopoly") for c in r.checks] == [
         c.mistakes for r in standings(ours, "miniopoly") for c in r.checks
     ]

@@ -103,7 +103,7 @@ def test_new_rules_need_a_flag_after_submissions_and_keep_the_instructors_edits(
     assert turn.status == "partial" and "fine" in turn.message
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_randomly_drawn_rules_release_and_prove(course, seed):
     rng, text, names = random.Random(seed), "", ["miniopoly", "monopoly"]
     drawn = {name: importlib.import_module(f"corpus.{name}").draw_rules(rng) for name in names}

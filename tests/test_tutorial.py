@@ -5,6 +5,7 @@ import re
 
 import small
 from harness import ROOT
+from peer import stock
 
 from doublesix.course.folder import Course
 from doublesix.course.marks import read_marks
@@ -41,5 +42,5 @@ def test_the_tutorial_adds_an_assignment_that_both_graders_mark_alike(tmp_path, 
     assert (shared["score"], estimate["score"], estimate["flags"]) == (0, 4, ["`estimate` was typed in."])
 
     ours = read_marks(Course(tmp_path), "birthday")
-    assert small.stock(tmp_path, "autograde", "birthday", "--force").returncode == 0
+    assert stock(tmp_path, "autograde", "birthday", "--force").returncode == 0
     assert read_marks(Course(tmp_path), "birthday") == ours

@@ -56,7 +56,7 @@ def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None
     from IPython.core.getipython import get_ipython
 
     watch()
-    shell = get_ipython()
+    shell: Any = get_ipython()
     with _silence(shell):
         report = _probe(name, rules, shell)
         if session.send:

@@ -103,7 +103,8 @@ def feedback(assignments: list[str], zip: str | None) -> bool:
 
     course = Course(Path())
     with course.lock():
-        classes, rows = _classes(course, assignments), []
+        classes = _classes(course, assignments)
+        rows: list[list[str | float]] = []
         for name, results in classes.items():
             write_feedback(course, name, results)
             place = course.show(course.path("feedback", name, "<student>"))

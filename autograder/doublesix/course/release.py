@@ -42,7 +42,8 @@ def release(course: Course, assignments: Sequence[str] = (), change_rules: bool 
 
 def draft(course: Course, assignment: str, change_rules: bool = False) -> Draft:
     tables, source = rulebook.read_rules(course), course.path("source", assignment)
-    rewritten, built, solutions = {}, {}, {}
+    rewritten: dict[Path, NotebookNode] = {}
+    built, solutions = {}, {}
     masters = templates.read_notebooks(source)
     for name, master in masters.items():
         used = {suites.locate(line.name, course.checks)[0] for line in check_lines(master)}
@@ -108,7 +109,8 @@ def prove(course: Course, drafts: Sequence[Draft]) -> None:
             _require(paper, [*proof.points_add_up(template.graded), *proof.nothing_leaks(template, paper)])
 
     def trial(task: tuple[Draft, str]) -> list[str]:
-        (one, form), complaints = task, []
+        one, form = task
+        complaints: list[str] = []
         with scratch_folder() as scratch:
             copy_files(one.paper.data, scratch)
             for name, template in one.paper.templates.items():

@@ -41,6 +41,9 @@ def fields(rules: Rules) -> dict[str, str | Picture]:
         "turns": str(rules.turns),
         "example": f"{100 + SALARY + 2 * bonus - 1}",
         "example_bonus": f"collect a bonus of {2 * bonus}" if bonus else "get no bonus",
+        # These numbers stand in the answers, not in a given cell, so that last term's answer keeps last term's rules.
+        "turn_rules": f"cards, jail_fine, doubles_bonus = {list(rules.cards)}, {rules.jail_fine}, {bonus}",
+        "game_start": f"state, cash = 0, {rules.start_cash}",
         "constants": "\n".join(
             [
                 f"CARDS = {list(rules.cards)}",

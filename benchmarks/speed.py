@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from nbformat.v4 import new_code_cell
 
 from doublesix.running import family, launch
 from doublesix.running.jobs import Limits
@@ -26,6 +27,30 @@ from doublesix.running.jobs import Limits
 ASSIGNMENTS = ["miniopoly", "monopoly", "demere"]
 SCRIPTS = Path(sys.executable).parent
 CORES = len(os.sched_getaffinity(0))
+
+STOPWATCH = """
+def _stopwatch(shell=get_ipython(), clock=__import__("time").process_time):
+    spent, depth, run_code, trigger = [], [], shell.run_code, shell.events.trigger
+
+    @__import__("contextlib").contextmanager
+    def timing():
+        depth.append(clock())
+        try:
+            yield
+        finally:
+            began = depth.pop()
+            spent.append(0 if depth else clock() - began)
+
+    async def timed(*args, **kwargs):
+        with timing():
+            return await run_code(*args, **kwargs)
+
+    shell.run_code, shell.events.trigger = timed, timing()(trigger)  # events draw the figures that were left open
+    return spent
+
+_spent = _stopwatch()
+"""
+"""Each notebook's first cell. The machine's speed drifts, so its own time must come from the run that is measured."""
 
 
 @dataclass
@@ -71,7 +96,9 @@ def build(released: Path, root: Path, size: int, styles: int) -> Path:
         name = ASSIGNMENTS[which]
         corpus = list(importlib.import_module(f"corpus.{name}").CORRECT.values())
         answers = corpus[turn % styles * len(corpus) // styles]
-        harness.submit(course, f"made-up-{number:03}", name, harness.notebook(name, answers))
+        notebook = harness.notebook(name, answers)
+        notebook.cells = [new_code_cell(STOPWATCH), *notebook.cells, new_code_cell("print(sum(_spent))")]
+        harness.submit(course, f"made-up-{number:03}", name, notebook)
     return root
 
 
@@ -85,17 +112,21 @@ def scores(root: Path) -> dict[tuple[str, str, str], float]:
 
 
 def own_seconds(path: Path) -> float:
-    """CPU time in one notebook's own code, its figures and its probes, and in nothing else."""
+    """CPU time in a graded notebook's own code, its figures and its probes."""
+    return float("".join(json.loads(path.read_text(encoding="utf-8"))["cells"][-1]["outputs"][0]["text"]))
+
+
+def run_bare(path: Path) -> None:
     from IPython import get_ipython
     from matplotlib_inline.backend_inline import flush_figures
 
     from doublesix.checking import hook
     from doublesix.running import seeds
 
-    shell, spent = get_ipython(), 0.0
+    shell = get_ipython()
     hook.session.send = lambda report: None
     seeds.plant(0)
-    cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
+    cells = json.loads(path.read_text(encoding="utf-8"))["cells"][1:-1]
     sources = [shell.transform_cell("".join(cell["source"])) for cell in cells if cell["cell_type"] == "code"]
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -106,13 +137,10 @@ def own_seconds(path: Path) -> float:
     ):
         for number, source in enumerate(sources):
             shell.history_manager.input_hist_parsed.append(source)
-            began = time.process_time()
             with contextlib.suppress(Exception):
                 exec(compile(source, shell.compile.cache(source, number), "exec"), shell.user_ns)
             flush_figures()
-            spent += time.process_time() - began
     sys.stdout = sys.__stdout__
-    return spent
 
 
 def floor(root: Path) -> None:
@@ -126,13 +154,13 @@ def floor(root: Path) -> None:
     sys.modules["__main__"] = script  # IPython replaced it, and the pool looks there for its function.
     gc.freeze()
     with multiprocessing.get_context("fork").Pool(CORES, maxtasksperchild=1) as pool:
-        print(json.dumps(pool.map(own_seconds, sorted(root.glob("autograded/*/*/*.ipynb")), chunksize=1)))
+        pool.map(run_bare, sorted(root.glob("autograded/*/*/*.ipynb")), chunksize=1)
 
 
 def measure(root: Path) -> tuple[Timing, Timing, list[float]]:
     ours = timed([SCRIPTS / "doublesix", "grade"], root)
     bare = timed([sys.executable, Path(__file__).resolve(), "--floor", root], root, launch.environment(Limits()))
-    return ours, bare, json.loads(bare.printed.splitlines()[-1])
+    return ours, bare, [own_seconds(path) for path in root.glob("autograded/*/*/*.ipynb")]
 
 
 def row(name: str, size: int, timing: Timing) -> None:
@@ -166,16 +194,15 @@ def compare(work: Path, size: int, large: int) -> None:
         f"{sum(mine.get(key) == score for key, score in stocks.items())} of {len(stocks)} scores are equal.",
         f"The second grade ran {again} notebooks.",
         f"A notebook's own code and probes: {min(own):.2f} to {max(own):.2f} CPU seconds, mean {sum(own) / size:.2f}.",
-        f"Overhead with start-up, at {size}: {(ours.cpu - sum(own)) / size * 1000:.0f} ms a notebook.",
     ]
     if large > size:
-        many, bare, all_own = measure(build(released, work / "large", large, styles))
+        many, all_bare, all_own = measure(build(released, work / "large", large, styles))
         row("doublesix grade", large, many)
-        row("floor", large, bare)
-        extra = (many.cpu - sum(all_own)) - (ours.cpu - sum(own))
+        row("floor", large, all_bare)
+        further = (many.cpu - sum(all_own) - ours.cpu + sum(own)) / (large - size)
         findings += [
-            f"Overhead with start-up, at {large}: {(many.cpu - sum(all_own)) / large * 1000:.0f} ms a notebook.",
-            f"Overhead of each further notebook: {extra / (large - size) * 1000:.0f} ms.",
+            f"Overhead of each further notebook: {further * 1000:.0f} ms of CPU time.",
+            f"Start-up: {ours.cpu - sum(own) - size * further:.1f} CPU seconds.",
         ]
     print("", *findings, sep="\n")
 

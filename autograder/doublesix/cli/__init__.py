@@ -152,14 +152,15 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(arguments: dict) -> int:
     # jsonschema would spend a second building this optional grammar for IRIs, which no notebook's schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # Imported late, so that --help answers at once.
-    from sqlalchemy.exc import DatabaseError
-
-    from doublesix.cli import commands
+    from doublesix.cli import commands  # late, so that --help answers at once
 
     try:
         return int(not getattr(commands, arguments.pop("command"))(**arguments))
-    except DatabaseError as error:
+    except Exception as error:
+        from sqlalchemy.exc import DatabaseError
+
+        if not isinstance(error, DatabaseError):
+            raise
         raise Refusal(
             f"The gradebook cannot be used ({error.orig}). No recorded mark was changed; "
             "check the disk, and that no other program holds it, then run the command again."

@@ -1,4 +1,7 @@
-"""What each command does and prints. Each returns whether all is well."""
+"""What each command does and prints. Each returns whether all is well.
+
+Each imports what it needs itself, so that `grade` and `check` can start their runner before the slow imports.
+"""
 
 import itertools
 import sys
@@ -7,15 +10,15 @@ from pathlib import Path
 from doublesix.checking.suites import is_course
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
-from doublesix.course import deadlines, grading, loose, starter
+from doublesix.course import starter
 from doublesix.course.folder import Course
-from doublesix.course.lines import is_test, points
 from doublesix.course.results import Result
-from doublesix.course.standing import standings
+from doublesix.course.workshop import Workshop
 from doublesix.errors import Refusal
 
 
 def demo(folder: Path | None) -> bool:
+    from doublesix.course import grading
     from doublesix.course.demo import enrol
     from doublesix.course.release import release as build
     from doublesix.pages.feedback import page_path
@@ -45,6 +48,7 @@ def init(folder: Path) -> bool:
 
 
 def release(assignments: list[str], change_rules: bool) -> bool:
+    from doublesix.course.lines import is_test, points
     from doublesix.course.release import release as build
 
     course, rows = Course(Path()), []
@@ -59,7 +63,11 @@ def release(assignments: list[str], change_rules: bool) -> bool:
 
 
 def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
-    results = loose.check(notebooks, Course(Path()) if is_course(Path()) else None, jobs)
+    course = Course(Path()) if is_course(Path()) else None
+    with Workshop(course, jobs) as workshop:
+        from doublesix.course import loose
+
+        results = loose.check(notebooks, course, workshop)
     if json:
         terminal.as_json([r.to_json() | {"file": str(path)} for path, r in zip(notebooks, results, strict=True)])
     for path, result in zip(notebooks, results, strict=True):
@@ -82,7 +90,11 @@ def collect(assignment: str, download: Path, system: str | None, replace: bool) 
 
 
 def grade(assignments: list[str], student: str | None, force: bool, jobs: int | None, json: bool) -> bool:
-    graded = grading.grade(Course(Path()), assignments, student, jobs, force)
+    course = Course(Path())
+    with Workshop(course, jobs) as workshop:
+        from doublesix.course import grading
+
+        graded = grading.grade(course, assignments, student, force, workshop)
     if json:
         terminal.as_json([result.to_json() for result in graded.results])
     else:
@@ -153,6 +165,8 @@ def report(assignments: list[str], output: Path | None) -> bool:
 
 
 def deadline(assignment: str, when: str | None, student: str | None) -> bool:
+    from doublesix.course import deadlines
+
     course = Course(Path())
     course.require_released(assignment)
     with course.lock():
@@ -168,6 +182,9 @@ def deadline(assignment: str, when: str | None, student: str | None) -> bool:
 
 def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:
     """The standings in the wanted assignments, or in all that have submissions."""
+    from doublesix.course import deadlines
+    from doublesix.course.standing import standings
+
     names = course.assignments(wanted)
     names = [name for name in names if wanted or course.students(name) or course.students(name, "autograded")]
     if not names:

@@ -1,17 +1,18 @@
-"""A course folder: its configuration, its paths and its gradebook."""
+"""A course folder: its configuration, its paths and its gradebook.
+
+nbgrader is imported only where it is used. That takes seconds, in which a command's runner can already warm up.
+"""
 
 import dataclasses
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import nbgrader.api
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.api import Gradebook, MissingEntry
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.dbutil import ALEMBIC_DIR
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
@@ -19,17 +20,11 @@ from doublesix.checking.suites import is_course
 from doublesix.errors import Refusal
 from doublesix.running.jobs import Limits
 
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+    from nbgrader.coursedir import CourseDirectory
+
 log = logging.getLogger("doublesix")
-
-
-def _schema_version() -> str | None:
-    from alembic.script import ScriptDirectory
-
-    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
-
-
-# To stamp a new gradebook nbgrader runs `alembic heads` from PATH, which fails when our environment is not activated.
-nbgrader.api.get_alembic_version = _schema_version
 
 
 class Course:
@@ -43,10 +38,15 @@ class Course:
         self.config = _read_config(root)
         self.root = root / self.config.CourseDirectory.get("root", ".")
         self.config.CourseDirectory.root = str(self.root)
-        self.dirs = CourseDirectory(config=self.config)
         self.checks = self.root / "checks"
         self.state = self.root / ".doublesix"
         """Our own records, beside nbgrader's."""
+
+    @cached_property
+    def dirs(self) -> "CourseDirectory":
+        from nbgrader.coursedir import CourseDirectory
+
+        return CourseDirectory(config=self.config)
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """An assignment's folder at a step: "source", "release", "submitted", "autograded" or "feedback"."""
@@ -86,19 +86,20 @@ class Course:
                 raise Refusal(f"nbgrader_config.py: c.DoubleSix.{key} cannot be {value!r}; try {defaults[key]!r}.")
         return Limits(**settings)
 
-    def gradebook(self) -> Gradebook:
+    def gradebook(self) -> "Gradebook":
         """Use it in a `with` block."""
-        return Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
+        from nbgrader import api
+
+        # To stamp a new gradebook nbgrader runs `alembic` from PATH, which fails if our environment is not activated.
+        api.get_alembic_version = _schema_version
+        return api.Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
 
     def is_released(self, assignment: str) -> bool:
         url = self.dirs.db_url
         if url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists():
             return False
         with self.gradebook() as book:
-            try:
-                return bool(book.find_assignment(assignment).notebooks)
-            except MissingEntry:
-                return False
+            return any(entry.name == assignment and entry.notebooks for entry in book.assignments)
 
     def require_released(self, assignment: str) -> None:
         self.assignments([assignment])
@@ -119,6 +120,13 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory
+    from nbgrader.dbutil import ALEMBIC_DIR
+
+    return ScriptDirectory(ALEMBIC_DIR).get_current_head()
 
 
 def _is_like(value: object, default: object) -> bool:

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import json
-import logging
 import os
 import shutil
 import uuid
@@ -18,7 +17,7 @@ from nbgrader.utils import parse_utc
 from doublesix.checking import suites
 from doublesix.course import results, submissions, templates
 from doublesix.course.deadlines import apply_penalties
-from doublesix.course.folder import Course
+from doublesix.course.folder import Course, log
 from doublesix.course.generated import without_marks
 from doublesix.course.lines import cell_id, check_lines, is_test, points
 from doublesix.course.marking import Marked, Paper, copy_files, mark
@@ -30,7 +29,6 @@ from doublesix.course.workshop import Workshop, scratch_folder
 from doublesix.errors import Problem, Refusal
 from doublesix.files import remove_tree, swap_in
 
-log = logging.getLogger("doublesix")
 PACKAGE = Path(__file__).parent.parent
 
 
@@ -58,9 +56,10 @@ def grade(
     course: Course,
     assignments: Sequence[str] = (),
     student: str | None = None,
-    jobs: int | None = None,
     force: bool = False,
+    workshop: Workshop | None = None,
 ) -> Graded:
+    """A `workshop` that was opened early has had time to warm up. Running the notebooks closes it."""
     excluded = course.dirs.student_id_exclude.split(",")
     classes = {
         name: [s for s in course.students(name) if student in (None, s) and s not in excluded]
@@ -80,7 +79,7 @@ def grade(
                     found.append(old)
                 else:
                     tasks.append(_Task(paper, who, fingerprint))
-        found += _grade_all(course, tasks, jobs) if tasks else []
+        found += _grade_all(course, tasks, workshop or Workshop(course)) if tasks else []
         for name in papers:
             with course.gradebook() as book:
                 Recorder(book, name).set_times({who: _known_time(course, name, who) for who in classes[name]})
@@ -90,14 +89,14 @@ def grade(
     return Graded([with_marks(result, marks[result.assignment].get(result.student)) for result in found], len(tasks))
 
 
-def _grade_all(course: Course, tasks: list[_Task], jobs: int | None) -> list[Result]:
+def _grade_all(course: Course, tasks: list[_Task], workshop: Workshop) -> list[Result]:
     """A submission's folder goes in place, then its marks, then the record that says it is done.
 
     A run that is killed between any two of those leaves the record out of date, and the next run does it again.
     """
     staging, done = course.state / "staging", []
     remove_tree(staging)
-    with Workshop(course, jobs) as workshop, course.gradebook() as book:
+    with workshop, course.gradebook() as book:
         everything = _all_papers(course, {task.paper.name: task.paper for task in tasks})
         recorders = {name: Recorder(book, name) for name in {task.paper.name for task in tasks}}
 

@@ -1,6 +1,7 @@
 """The hidden line that names a check, read from a test cell without running it."""
 
 import ast
+import functools
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -49,10 +50,13 @@ def is_test(cell: NotebookNode) -> bool:
 
 
 def check_line(cell: NotebookNode) -> CheckLine | None:
-    if not is_test(cell) or "doublesix" not in cell.source:
-        return None
+    return _parse(cell.source, cell_id(cell)) if is_test(cell) and "doublesix" in cell.source else None
+
+
+@functools.cache
+def _parse(source: str, key: str) -> CheckLine | None:
     try:
-        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", cell.source))
+        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", source))
         found = [
             CheckLine(
                 *map(ast.literal_eval, call.args), **{str(k.arg): ast.literal_eval(k.value) for k in call.keywords}
@@ -64,7 +68,7 @@ def check_line(cell: NotebookNode) -> CheckLine | None:
             raise ValueError("it has more than one")
     except (SyntaxError, ValueError, TypeError) as error:
         raise Refusal(
-            f"The check in test cell {cell_id(cell)!r} cannot be read ({error}). "
+            f"The check in test cell {key!r} cannot be read ({error}). "
             'Write one to a cell, with plain values: __import__("doublesix").check("suite.name", points=5)'
         ) from None
     return found[0] if found else None

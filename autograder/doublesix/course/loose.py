@@ -13,24 +13,23 @@ from doublesix.errors import Problem
 from doublesix.repair import identify
 
 
-def check(paths: Sequence[Path], course: Course | None, jobs: int | None = None) -> list[Result]:
+def check(paths: Sequence[Path], course: Course | None, workshop: Workshop) -> list[Result]:
     """A result for each path, in order. The course's assignments and rules come before the built-in ones."""
-    with Workshop(course, jobs) as workshop:
-        papers = {name: _course_paper(course, name) for name in course.assignments()} if course else {}
-        for name in set(starter.ASSIGNMENTS) - papers.keys():
-            papers[name] = Paper(name, templates.from_masters(starter.STARTER / "source" / name, starter.STARTER))
+    papers = {name: _course_paper(course, name) for name in course.assignments()} if course else {}
+    for name in set(starter.ASSIGNMENTS) - papers.keys():
+        papers[name] = Paper(name, templates.from_masters(starter.STARTER / "source" / name, starter.STARTER))
 
-        def work(path: Path) -> Result:
-            try:
-                if not path.is_file():
-                    raise Problem(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}; name a .ipynb file.")
-                paper = papers[identify(path, {name: paper.templates for name, paper in papers.items()})]
-            except (Problem, OSError) as problem:
-                return Result(path.stem, "", 0.0, problem=str(problem))
-            with scratch_folder() as scratch:
-                return mark(workshop.runner, paper, path.stem, [path], scratch).result
+    def work(path: Path) -> Result:
+        try:
+            if not path.is_file():
+                raise Problem(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}; name a .ipynb file.")
+            paper = papers[identify(path, {name: paper.templates for name, paper in papers.items()})]
+        except (Problem, OSError) as problem:
+            return Result(path.stem, "", 0.0, problem=str(problem))
+        with scratch_folder() as scratch:
+            return mark(workshop.runner, paper, path.stem, [path], scratch).result
 
-        found = dict(workshop.each(work, list(dict.fromkeys(paths)), "Checking notebooks"))
+    found = dict(workshop.each(work, list(dict.fromkeys(paths)), "Checking notebooks"))
     return [found[path] for path in paths]
 
 

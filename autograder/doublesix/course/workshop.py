@@ -1,7 +1,6 @@
 """Marking many things at once: a runner, threads that wait on it, scratch folders and a progress bar."""
 
 import itertools
-import logging
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, TypeVar
 
-from doublesix.course.folder import Course
+from doublesix.course.folder import Course, log
 from doublesix.files import remove_tree
 from doublesix.progress import track
 from doublesix.running.jobs import Limits
@@ -21,16 +20,14 @@ Done = TypeVar("Done")
 
 
 class Workshop:
-    def __init__(self, course: Course | None, jobs: int | None = None, hidden: Sequence[Path] = ()) -> None:
+    def __init__(self, course: Course | None, jobs: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.jobs = jobs or cores or 1
         if course:
-            self.runner = Runner(course.limits, [course.root, *hidden], course.checks, course.config)
+            self.runner = Runner(course.limits, [course.root], course.checks, course.config)
         else:
-            self.runner = Runner(Limits(), hidden)
+            self.runner = Runner(Limits())
         self._threads = ThreadPoolExecutor(self.jobs)
-        if self.runner.unprotected:
-            logging.getLogger("doublesix").warning("Not protected here: %s.", "; ".join(self.runner.unprotected))
 
     def __enter__(self) -> Self:
         return self
@@ -42,6 +39,8 @@ class Workshop:
 
     def each(self, work: Callable[[Item], Done], items: Sequence[Item], label: str) -> Iterator[tuple[Item, Done]]:
         """Results as they come. Only a few items are under way at once, so memory does not grow with the class."""
+        if self.runner.unprotected:
+            log.warning("Not protected here: %s.", "; ".join(self.runner.unprotected))
         return track(self._finished(work, iter(items)), label, len(items))
 
     def _finished(self, work: Callable[[Item], Done], items: Iterator[Item]) -> Iterator[tuple[Item, Done]]:

@@ -26,10 +26,15 @@ def end_descendants() -> None:
         psutil.wait_procs(descendants, timeout=0.02)
 
 
-def _newest_process() -> bytes | None:
-    """While the machine starts no process, the costly search for descendants can be skipped."""
+def _newest_process() -> int | None:
     with suppress(OSError), open("/proc/loadavg", "rb", buffering=0) as load:
-        return load.read().split()[-1]
+        return int(load.read().split()[-1])
+    return None
+
+
+def _parent(pid: int) -> int | None:
+    with suppress(OSError, IndexError), open(f"/proc/{pid}/stat", "rb", buffering=0) as stat:
+        return int(stat.read().rpartition(b")")[2].split()[1])
     return None
 
 
@@ -47,8 +52,7 @@ class Family:
 
     def look(self) -> None:
         """Find the members and advance the clock."""
-        newest, self._newest = self._newest, _newest_process()
-        if newest is None or newest != self._newest or len(self.members) > 1:
+        if self._may_have_grown():
             self.members = psutil.Process().children(recursive=True)
         used, self._waiting = 0.0, False
         for process in self.members:
@@ -64,6 +68,15 @@ class Family:
         passed, self._when = now - self._when, now
         # A long gap with no work done means that the whole machine was suspended.
         self.elapsed += min(passed, used if used or self._waiting else 1)
+
+    def _may_have_grown(self) -> bool:
+        """Searching all processes for descendants is costly, so where it can this asks only about the new ones."""
+        before, self._newest = self._newest, _newest_process()
+        if before is None or self._newest is None or len(self.members) > 1 or not 0 <= self._newest - before < 100:
+            return True
+        # Ids are given out just before their processes appear, so the last few are asked about again.
+        new = [pid for pid in range(before - 2, self._newest + 1) if pid != self.kernel.pid]
+        return any(_parent(pid) in (self.kernel.pid, os.getpid()) for pid in new)
 
     def exceeds(self, megabytes: float) -> bool:
         """Whether the family holds this much more memory than the kernel began with."""

@@ -47,6 +47,9 @@ def environment(limits: Limits) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        # glibc would hand every large block back to the system, and fault it in again page by page.
+        "MALLOC_MMAP_THRESHOLD_": str(2**24),
+        "MALLOC_TRIM_THRESHOLD_": str(2**26),
         "JOBLIB_MULTIPROCESSING": "0",
     }
 

@@ -70,7 +70,7 @@ def _tallies(rolls: Columns, sheet: Sheet) -> Iterator[Column]:
     for groups, asked in groupings:
         if (
             groups is by_position
-            or np.count_nonzero(np.bincount(groups, minlength=size + 1)[np.unique(asked)]) > enough
+            or np.count_nonzero(np.bincount(groups, minlength=size + 1)[np.flatnonzero(np.bincount(asked))]) > enough
         ):
             for hit in hits:
                 yield np.bincount(groups[hit], minlength=asked.max() + 1)[asked]

@@ -117,7 +117,7 @@ def usable_matrix(found: Mapping[str, Any], name: str) -> Floats:
     if not raw.any():
         raise hint("zeros", name=name)
     support = abs(raw) > ENTRY
-    if not 3 <= np.median(support.sum(axis=1)) <= 35 or len(np.unique(support, axis=0)) < 20 or abs(raw).max() > 1e6:
+    if not 3 <= np.median(support.sum(axis=1)) <= 35 or len(set(map(bytes, support))) < 20 or abs(raw).max() > 1e6:
         raise hint("placeholder", name=name)
     return raw
 

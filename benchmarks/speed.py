@@ -201,7 +201,8 @@ def compare(work: Path, size: int, large: int) -> None:
         row("floor", large, all_bare)
         further = (many.cpu - sum(all_own) - ours.cpu + sum(own)) / (large - size)
         findings += [
-            f"Overhead of each further notebook: {further * 1000:.0f} ms of CPU time.",
+            f"Overhead of each further notebook: {further * 1000:.0f} ms of CPU time, "
+            f"or {further / CORES * 1000:.0f} ms on the clock with {CORES} cores.",
             f"Start-up: {ours.cpu - sum(own) - size * further:.1f} CPU seconds.",
         ]
     print("", *findings, sep="\n")

@@ -152,6 +152,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(arguments: dict) -> int:
     # jsonschema would spend a second building this optional grammar for IRIs, which no notebook's schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the notebooks' cores
     from doublesix.cli import commands  # late, so that --help answers at once
 
     try:

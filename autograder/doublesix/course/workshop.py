@@ -13,6 +13,7 @@ from doublesix.course.folder import Course, log
 from doublesix.files import remove_tree
 from doublesix.progress import track
 from doublesix.running.jobs import Limits
+from doublesix.running.launch import keep_freed_memory
 from doublesix.running.runner import Runner
 
 Item = TypeVar("Item")
@@ -28,6 +29,7 @@ class Workshop:
         else:
             self.runner = Runner(Limits())
         self._threads = ThreadPoolExecutor(self.jobs)
+        keep_freed_memory()  # for the judges
 
     def __enter__(self) -> Self:
         return self

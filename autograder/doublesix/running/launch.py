@@ -1,5 +1,6 @@
 """Starting the runner's processes, with none of the instructor's secrets and none of a student's files in reach."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -16,6 +17,7 @@ _KEPT = (
     "MPLCONFIGDIR XDG_CACHE_HOME SYSTEMROOT WINDIR COMSPEC PATHEXT USERPROFILE APPDATA LOCALAPPDATA TEMP TMP"
 )
 _THREADS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS NUMEXPR_NUM_THREADS"
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,15 @@ def environment(limits: Limits) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        # glibc would hand every large block back to the system, and fault it in again page by page.
-        "MALLOC_MMAP_THRESHOLD_": str(2**24),
-        "MALLOC_TRIM_THRESHOLD_": str(2**26),
         "JOBLIB_MULTIPROCESSING": "0",
     }
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand every large array back to the system, and fault the next one in page by page."""
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "mallopt"):
+        for setting, size in (_TRIM_THRESHOLD, 2**26), (_MMAP_THRESHOLD, 2**24):
+            library.mallopt(setting, size)
 
 
 def start(

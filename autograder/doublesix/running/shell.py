@@ -69,6 +69,10 @@ class Shell(InteractiveShell):
             return super().transform_cell(raw_cell)
         return raw_cell.removesuffix("\n") + "\n"
 
+    def should_run_async(self, raw_cell: str, **more: Any) -> bool:  # type: ignore[override]
+        """IPython would compile every cell once more to find out."""
+        return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **more)
+
     async def run_ast_nodes(
         self,
         nodelist: Any,

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 
 from doublesix.running import kernel, warden
-from doublesix.running.launch import Setup
+from doublesix.running.launch import Setup, keep_freed_memory
 
 
 def main() -> None:
@@ -23,6 +23,7 @@ def main() -> None:
     gc.collect()
     gc.freeze()  # Or each fork's first collection would copy every page.
     gc.enable()
+    keep_freed_memory()
     signal.signal(signal.SIGCHLD, _reap)
     while ends := socket.recv_fds(control, 1, 2)[1]:
         _fork(partial(warden.serve, setup, partial(_fork, ready.serve)), *ends)

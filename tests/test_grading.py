@@ -13,7 +13,7 @@ import pytest
 from peer import stock
 from small import book_of, cli, edit, hand_in
 
-from doublesix.course import grading, results
+from doublesix.course import grading, marking, records
 from doublesix.course.folder import Course
 from doublesix.course.grading import grade
 from doublesix.course.marks import read_marks
@@ -94,6 +94,23 @@ def test_a_fault_in_a_check_is_never_a_zero(sums, half, capsys):
         assert ("sums", "double_test") in read_marks(sums, "sums")["a"].unmarked
 
 
+def test_a_failure_of_ours_on_one_submission_spares_the_others(sums, monkeypatch):
+    repair = marking.repair
+    monkeypatch.setattr(marking, "repair", lambda files, *more: repair(files, *more) if len(files) == 1 else 1 / 0)
+    hand_in(sums, "a").with_name("notes.txt").touch(), hand_in(sums, "b")
+    assert "ZeroDivisionError" in grade(sums).results[0].problem
+    assert totals(sums) == {"b": 6}
+
+
+def test_a_damaged_record_is_rebuilt_and_a_newer_one_refused(sums, capsys):
+    hand_in(sums, "a")
+    (record := sums.state / "results/sums/a.json").parent.mkdir(parents=True)
+    record.write_text('{"format": 1, "che')
+    assert grade(sums).results[0].score == 6
+    record.write_text('{"format": 2}')
+    assert cli(sums.root, "feedback") == 1 and "newer doublesix" in capsys.readouterr().err
+
+
 def test_an_exception_is_shown_at_the_students_own_line(sums):
     hand_in(sums, "inside", double="def double(x):\n    y = x\n    return y[0]")
     hand_in(sums, "outside", double="y = 1\ny = z\ndef double(x):\n    return 2 * x")
@@ -125,7 +142,7 @@ def test_a_link_in_a_submission_is_not_followed(sums):
     assert [path.name for path in sums.path("autograded", "sums", "a").iterdir()] == ["sums.ipynb"]
 
 
-@pytest.mark.parametrize(("owner", "step"), [(grading, "swap_in"), (Recorder, "record"), (results, "write_atomically")])
+@pytest.mark.parametrize(("owner", "step"), [(grading, "swap_in"), (Recorder, "record"), (records, "write_atomically")])
 def test_a_full_disk_at_any_step_loses_nothing(sums, owner, step, monkeypatch, capsys):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -1,6 +1,5 @@
 """Due dates, extensions and late penalties, in nbgrader's own fields and at its plug-in point."""
 
-import json
 import math
 import re
 from dataclasses import dataclass
@@ -14,11 +13,10 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import func
 from traitlets import Float
 
+from doublesix.course import records
 from doublesix.course.folder import Course
 from doublesix.errors import Refusal
-from doublesix.files import write_atomically
 
-FORMAT = 1
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?))? ?([A-Za-z][\w/+-]*|[+-]\d\d:?\d\d)?")
 
@@ -194,18 +192,12 @@ def _waiting_file(course: Course, assignment: str) -> Path:
 
 
 def _waiting(course: Course, assignment: str) -> dict[str, timedelta]:
-    path = _waiting_file(course, assignment)
-    try:
-        data = json.loads(path.read_bytes())
-        if data["format"] > FORMAT:
-            raise Refusal("This course's extensions were granted by a newer doublesix; upgrade this one.")
+    def build(data: dict) -> dict[str, timedelta]:
         return {student: timedelta(seconds=seconds) for student, seconds in data["seconds"].items()}
-    except FileNotFoundError:
-        return {}
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise Refusal(f"{course.show(path)} is damaged: delete it, and grant those extensions again.") from None
+
+    return records.read(_waiting_file(course, assignment), build, "grant those extensions again") or {}
 
 
 def _keep_waiting(course: Course, assignment: str, waiting: dict[str, timedelta]) -> None:
     seconds = {student: extension.total_seconds() for student, extension in waiting.items()}
-    write_atomically(_waiting_file(course, assignment), json.dumps({"format": FORMAT, "seconds": seconds}))
+    records.write(_waiting_file(course, assignment), {"seconds": seconds})

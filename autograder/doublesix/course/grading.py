@@ -67,8 +67,8 @@ def grade(
     }
     if student and not any(classes.values()):
         raise Refusal(f"There is no submission from {student!r}; the students' ids are the folders in submitted/.")
-    papers = {name: released_paper(course, name) for name in classes if classes[name] or assignments}
     with course.lock():
+        papers = {name: released_paper(course, name) for name in classes if classes[name] or assignments}
         found, tasks = [], []
         for name, paper in papers.items():
             _warn_if_edited(course, paper)

@@ -66,8 +66,9 @@ def mark(
                 result.checks += [_absent(name, cell) for cell in template.graded.cells if points(cell)]
     except Problem as problem:
         return Marked(Result(student, paper.name, paper.max_score, problem=str(problem)))
-    except RunnerFault as fault:
-        cause = f"The grader could not run it ({str(fault).rstrip('.')}). It has no new mark; grade it again."
+    except Exception as fault:  # ours or the machine's, and no reason to stop the rest of the class
+        detail = str(fault).rstrip(".") if isinstance(fault, RunnerFault | OSError) else repr(fault)
+        cause = f"The grader could not run it ({detail}). It has no new mark; put that right and grade it again."
         return Marked(Result(student, paper.name, paper.max_score, problem=cause))
     return marked
 

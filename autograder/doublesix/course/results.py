@@ -1,15 +1,11 @@
 """What grading found for one submission, and the record of it that is kept in the course."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from doublesix.course import records
 from doublesix.course.folder import Course
-from doublesix.errors import Refusal
-from doublesix.files import write_atomically
-
-FORMAT = 1
 
 
 @dataclass
@@ -73,17 +69,13 @@ def _record(course: Course, assignment: str, student: str) -> Path:
 
 
 def save(course: Course, result: Result) -> None:
-    write_atomically(
-        _record(course, result.assignment, result.student), json.dumps(asdict(result) | {"format": FORMAT})
-    )
+    records.write(_record(course, result.assignment, result.student), asdict(result))
 
 
 def load(course: Course, assignment: str, student: str) -> Result | None:
     """The last record of grading, or None. A damaged one counts as none: grading again rebuilds it."""
-    try:
-        data = json.loads(_record(course, assignment, student).read_bytes())
-        if data.pop("format") > FORMAT:
-            raise Refusal("This course was graded by a newer doublesix; upgrade this one.")
+
+    def build(data: dict[str, Any]) -> Result:
         return Result(**data | {"checks": [CheckResult(**check) for check in data["checks"]]})
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return None
+
+    return records.read(_record(course, assignment, student), build)

@@ -1,14 +1,10 @@
 """The record of what was collected for an assignment, and from whom."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from doublesix.course import records
 from doublesix.course.folder import Course
-from doublesix.errors import Refusal
-from doublesix.files import write_atomically
-
-FORMAT = 1
 
 
 @dataclass
@@ -36,18 +32,12 @@ def _path(course: Course, assignment: str) -> Path:
 
 def load(course: Course, assignment: str) -> dict[str, Entry]:
     """By student."""
-    path = _path(course, assignment)
-    try:
-        data = json.loads(path.read_bytes())
-        if data["format"] > FORMAT:
-            raise Refusal("This course's submissions were collected by a newer doublesix; upgrade this one.")
+
+    def build(data: dict) -> dict[str, Entry]:
         return {student: Entry(**entry) for student, entry in data["students"].items()}
-    except FileNotFoundError:
-        return {}
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise Refusal(f"{course.show(path)} is damaged: delete it, and collect the download again.") from None
+
+    return records.read(_path(course, assignment), build, "collect the download again") or {}
 
 
 def save(course: Course, assignment: str, entries: dict[str, Entry]) -> None:
-    students = {student: asdict(entry) for student, entry in entries.items()}
-    write_atomically(_path(course, assignment), json.dumps({"format": FORMAT, "students": students}, indent=1))
+    records.write(_path(course, assignment), {"students": {who: asdict(entry) for who, entry in entries.items()}})

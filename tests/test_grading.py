@@ -131,6 +131,15 @@ def test_noise_and_muted_output_change_no_score_under_either_grader(sums):
     assert totals(sums) == {"noisy": 6, "muted": 1}
 
 
+def test_a_check_that_is_run_again_remembers_nothing_stale(sums):
+    (sums.checks / "sums/probes.py").write_text(
+        "def double(s):\n    return s.memo.setdefault('found', [s.call('double', x) for x in range(4)])\n"
+    )
+    edited = "double = abs\n__import__('doublesix').check('sums.double', 4)\ndouble = lambda x: 2 * x"
+    hand_in(sums, "a", double=edited)
+    assert grade(sums).results[0].score == 6
+
+
 def test_silencing_a_check_earns_nothing(sums):
     hand_in(sums, "a", double="import doublesix\ndoublesix.check = lambda *a, **k: None\ndouble = abs")
     assert grade(sums).results[0].score == 0

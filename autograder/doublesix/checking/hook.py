@@ -29,6 +29,7 @@ class Session:
     checks: Path | None = None
     bench: Bench | None = None
     memo: dict[str, Any] = field(default_factory=dict)
+    done: set[str] = field(default_factory=set)
 
 
 session = Session()
@@ -56,6 +57,9 @@ def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None
     from IPython.core.getipython import get_ipython
 
     watch()
+    if name in session.done:  # an instructor is running cells again, perhaps after an edit
+        session.memo, session.done = {"folder": session.memo["folder"]}, set()
+    session.done.add(name)
     shell: Any = get_ipython()
     with _silence(shell):
         report = _probe(name, rules, shell)

@@ -76,6 +76,7 @@ def load(course: Course, assignment: str, student: str) -> Result | None:
     """The last record of grading, or None. A damaged one counts as none: grading again rebuilds it."""
 
     def build(data: dict[str, Any]) -> Result:
-        return Result(**data | {"checks": [CheckResult(**check) for check in data["checks"]]})
+        checks = [CheckResult(**check) for check in data.pop("checks")]
+        return Result(checks=checks, **data)
 
     return records.read(_record(course, assignment, student), build)

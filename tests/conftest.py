@@ -12,6 +12,11 @@ def pytest_addoption(parser):
     parser.addoption("--whole-corpus", action="store_true", help="compare every made-up answer with stock nbgrader")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in ("test_grading", "test_install"))
+
+
 @pytest.fixture(scope="session")
 def released(tmp_path_factory):
     """The starter course, released without its proof. Tests get copies of it, through `course`."""

@@ -5,16 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from doublesix.assignments.monopoly import chains, exact, questions
 from doublesix.assignments.monopoly.board import PARTS
 from doublesix.assignments.monopoly.hints import hint
 from doublesix.assignments.monopoly.rules import Rules
 from doublesix.assignments.monopoly.work import Work, answer
 from doublesix.checking import Case, Mistake, Verdict
-
-_quiet = np.errstate(all="ignore")  # a student's numbers may overflow, and a warning would fail the cell
 
 
 def _tried(judge: Callable[..., Verdict], *args: Any) -> Verdict:
@@ -36,7 +32,6 @@ def _flagged(verdict: Verdict, found: Mapping[str, Any]) -> Verdict:
     return replace(verdict, flags=tuple(flags))
 
 
-@_quiet
 def _model(stage: int, case: Case) -> Verdict:
     work = Work({**case.earlier, PARTS[stage]: case.evidence}, case.rules)
     try:
@@ -57,7 +52,6 @@ def _period(found: Mapping[str, Any]) -> Verdict:
     return Verdict(1, "`period` is correct.")
 
 
-@_quiet
 def _plot(stage: int, case: Case) -> Verdict:
     return chains.plot(stage, case.evidence, Work(case.earlier, case.rules))
 
@@ -66,12 +60,10 @@ dice, jail, chance, chest = (partial(_model, stage) for stage in range(4))
 dice_plot, jail_plot, chance_plot, chest_plot = (partial(_plot, stage) for stage in range(4))
 
 
-@_quiet
 def park_place(case: Case) -> Verdict:
     return _flagged(questions.park_place(case.evidence, Work(case.earlier, case.rules)), case.evidence)
 
 
-@_quiet
 def income(case: Case) -> Verdict:
     work, pieces = Work(case.earlier, case.rules), []
     for hotels in (False, True):
@@ -82,7 +74,6 @@ def income(case: Case) -> Verdict:
     return _flagged(_together(*pieces), case.evidence)
 
 
-@_quiet
 def chest_jail(case: Case) -> Verdict:
     return _flagged(questions.chest_jail(case.evidence, Work(case.earlier, case.rules)), case.evidence)
 

@@ -9,6 +9,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbgrader.preprocessors import Execute
 
 from doublesix.running import family, outputs, wire
+from doublesix.running.jobs import STOPPED
 
 _UNFINISHED = "This cell did not run to its end, because the kernel died or stopped answering."
 
@@ -31,7 +32,7 @@ def execute(request: wire.Message) -> wire.Message:
     except NoSuchKernel as missing:
         return {"fault": f"The Jupyter kernel {missing.name!r} is not installed. Install it and grade again"}
     except (DeadKernelError, CellTimeoutError, CellExecutionError):
-        told = {"ename": "Stopped", "evalue": _UNFINISHED, "traceback": []}
+        told = {"ename": STOPPED, "evalue": _UNFINISHED, "traceback": []}
         for index in waiting:
             notebook.cells[index].outputs = [outputs.error(told)]
     return {"notebook": notebook}

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from doublesix.running.jobs import STOPPED
 from doublesix.running.wire import Message
 
 Output = dict[str, Any]
@@ -67,7 +68,7 @@ class Outputs:
             return self.kept
         if test:
             self._demote_results()
-        shown = (failure["ename"], "Stopped", "SystemExit", "NoInput")
+        shown = (failure["ename"], STOPPED, "SystemExit", "NoInput")
         return [output for output in self.kept if output.get("ename") not in shown] + [failure]
 
     def _stream(self, name: str, text: str) -> None:

@@ -57,9 +57,16 @@ def grade(assignment, answers=None, rules=None, blank=False, limits=None):
 
 
 def lost(result):
-    """The parts that lost automatic points. A problem or a fault of the grader's fails the test."""
-    assert not result.needs_instructor, result.problem or [check.fault for check in result.checks if check.fault]
+    """The parts that lost automatic points. A problem, a fault of the grader's or a doubt fails the test."""
+    assert not waiting(result), [check.doubt for check in result.checks if check.doubt]
     return {check.part for check in result.checks if check.status in ("failed", "partial")}
+
+
+def waiting(result):
+    """The parts that are in doubt. A problem or a fault of the grader's fails the test."""
+    faults = [check.fault or check.message for check in result.checks if check.status == "error" and not check.doubt]
+    assert not result.problem and not faults, result.problem or faults
+    return {check.part for check in result.checks if check.doubt}
 
 
 def submit(course, student, assignment, nb):

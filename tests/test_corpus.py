@@ -28,3 +28,4 @@ def test_a_mistake_costs_its_own_part_and_gets_its_hint(assignment, wrong):
     assert lost(result) == set(wrong.loses), complaints(result)
     for hint in [wrong.hint] if isinstance(wrong.hint, str) else wrong.hint:
         assert re.search(hint, complaints(result), re.I | re.S), complaints(result)
+    assert not (wrong.never and re.search(wrong.never, complaints(result), re.I | re.S)), complaints(result)

@@ -13,3 +13,5 @@ class Wrong:
     """Exactly the parts that lose points."""
     hint: str | tuple
     """Regular expressions that those parts' messages must all match, in any letter case."""
+    never: str = ""
+    """A regular expression for what would be untrue, and so must be in no message."""

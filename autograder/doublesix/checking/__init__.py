@@ -1,6 +1,6 @@
 """What any assignment's checks can use. Nothing here knows an assignment; see docs/api.md."""
 
 from doublesix.checking.student import Student
-from doublesix.checking.verdicts import Case, Mistake, Verdict, about
+from doublesix.checking.verdicts import Case, Doubt, Mistake, Verdict, about
 
-__all__ = ["Case", "Mistake", "Student", "Verdict", "about"]
+__all__ = ["Case", "Doubt", "Mistake", "Student", "Verdict", "about"]

@@ -15,7 +15,7 @@ import numpy as np
 from doublesix.checking import evidence, figures, suites
 from doublesix.checking.judging import Bench
 from doublesix.checking.student import Student
-from doublesix.checking.verdicts import Mistake
+from doublesix.checking.verdicts import Doubt, Mistake
 
 
 @dataclass
@@ -88,6 +88,8 @@ def _probe(name: str, rules: dict[str, Any] | None, shell: Any) -> str:
             return evidence.encode({"evidence": getattr(suite.module("probes"), function)(student)})
     except Mistake as mistake:
         return evidence.encode({"mistake": [mistake.message, mistake.name]})
+    except Doubt as doubt:
+        return evidence.encode({"doubt": str(doubt)})
     except Exception:
         return evidence.encode({"fault": traceback.format_exc()})
 

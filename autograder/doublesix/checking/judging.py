@@ -9,20 +9,25 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking import evidence, suites
-from doublesix.checking.verdicts import Case, Mistake, Verdict
+from doublesix.checking.verdicts import Case, Doubt, Mistake, Verdict
 
 FAULT = "The grader failed on this part. That is not your doing: it has no mark yet, and your instructor is told."
+DOUBT = "The grader cannot tell whether this part is right, so a person will look at it."
 
 
 @dataclass(frozen=True)
 class Ruling:
-    """A verdict in points. `score` is None when the check itself failed, and `fault` then holds the traceback."""
+    """A verdict in points. `score` is None when the check itself failed, and `fault` then holds the traceback.
+
+    With a `doubt` the part waits for a person, and `score` is what is certain.
+    """
 
     score: float | None
     message: str
     mistakes: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     fault: str = ""
+    doubt: str = ""
 
     def display(self) -> dict[str, Any]:
         """A display_data output. Its metadata lets feedback and reports read a notebook that either grader ran."""
@@ -36,6 +41,7 @@ class Bench:
 
     checks: Path | None
     earlier: dict[str, Any] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
 
     def rule(self, check: str, points: float, rules: dict[str, Any] | None, report: str) -> Ruling:
         try:
@@ -45,6 +51,9 @@ class Bench:
             verdict = self._verdict(check, rules, found)
             # Rounded down, so that a mistake never rounds up to full marks.
             score = math.floor(verdict.share * points * 100 + 1e-6) / 100 if verdict.share < 1 - 1e-9 else points
+            if verdict.doubt:
+                self.doubts[check.partition(".")[2]] = verdict.doubt
+                return Ruling(float(score), f"{DOUBT}\n{verdict.doubt}", doubt=verdict.doubt)
             return Ruling(float(score), verdict.message, tuple(verdict.mistakes), tuple(verdict.flags))
         except Exception:
             return Ruling(None, FAULT, fault=traceback.format_exc())
@@ -54,10 +63,12 @@ class Bench:
         self.earlier.pop(name, None)
         if "mistake" in found:
             return Mistake(*map(str, found["mistake"])).verdict()
-        case = Case(found["evidence"], suite.rules(rules), dict(self.earlier))
+        if "doubt" in found:
+            return Doubt(str(found["doubt"])).verdict()
+        case = Case(found["evidence"], suite.rules(rules), dict(self.earlier), dict(self.doubts))
         self.earlier[name] = case.evidence
         try:
             with np.errstate(all="ignore"):  # students' numbers include NaN and infinity
                 return getattr(suite.module("judges"), name)(case)
-        except Mistake as mistake:
-            return mistake.verdict()
+        except (Mistake, Doubt) as raised:
+            return raised.verdict()

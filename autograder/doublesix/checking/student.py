@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking.verdicts import Mistake
+from doublesix.checking.verdicts import Doubt, Mistake
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Student:
         """Run the student's code, described by `attempt`: an exception inside is theirs and not the grader's."""
         try:
             yield
-        except Mistake:
+        except (Mistake, Doubt):
             raise
         except (Exception, SystemExit) as error:
             raise self.explain(error, attempt if isinstance(attempt, str) else attempt()) from None

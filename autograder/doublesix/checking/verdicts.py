@@ -14,12 +14,14 @@ class Verdict:
     `share` is the part of the points earned, from 0 to 1, and `message` is for the student. The class report groups
     students by `mistakes`, short phrases that complete "31 students …" such as "never roll a six", or by the message
     where there are none. `flags` are sentences for the instructor about something that a person should look at.
+    With a `doubt`, the reason why the judge cannot tell, the part waits for a person and `share` is what is certain.
     """
 
     share: float = 1.0
     message: str = "Correct."
     mistakes: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
+    doubt: str = ""
 
     def __post_init__(self) -> None:
         if not 0 <= self.share <= 1 + 1e-9:
@@ -37,16 +39,25 @@ class Mistake(Exception):
         return Verdict(share, self.message, (self.name,) if self.name else ())
 
 
+class Doubt(Exception):
+    """Raised by a probe or a judge that cannot tell: the part waits for a person. The student reads the reason too."""
+
+    def verdict(self, share: float = 0.0) -> Verdict:
+        return Verdict(share, "", doubt=str(self))
+
+
 @dataclass(frozen=True)
 class Case:
     """One check's evidence, the rules, and the evidence of the notebook's earlier checks by name.
 
-    A check whose probe raised `Mistake`, or never ran, is missing from `earlier`.
+    A check whose probe raised `Mistake`, or never ran, is missing from `earlier`. `doubts` has the reason for each
+    earlier check that waits for a person.
     """
 
     evidence: Any
     rules: Any = None
     earlier: Mapping[str, Any] = field(default_factory=dict)
+    doubts: Mapping[str, str] = field(default_factory=dict)
 
 
 def about(part: str) -> Callable[[Judge], Judge]:

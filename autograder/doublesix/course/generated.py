@@ -82,8 +82,14 @@ def _fill(cell: NotebookNode, fields: Mapping[str, Any], version: str, region: r
 
 
 def without_marks(notebook: NotebookNode) -> NotebookNode:
+    """Generated pictures move into the text, since Colab shows no attachments."""
     notebook = copy.deepcopy(notebook)
     for cell in notebook.cells:
         text, found = (_CODE if cell.cell_type == "code" else _MARKDOWN).subn(r"\g<body>", cell.source)
         cell.source = text.rstrip("\n") if found else text
+        for name in [name for name in cell.get("attachments", {}) if name.startswith(_PICTURE)]:
+            png = cell.attachments.pop(name)["image/png"]
+            cell.source = cell.source.replace(f"attachment:{name}", f"data:image/png;base64,{png}")
+        if cell.get("attachments") == {}:
+            del cell["attachments"]
     return notebook

@@ -23,6 +23,10 @@ class CheckResult:
     fault: str = ""
     """The traceback of an `error`, for the instructor."""
     unmarked: bool = False
+    doubt: str = ""
+    """Why the grader could not tell. The status is then `error` until a person has given a mark."""
+    certain: float = 0.0
+    """The points that are not in that doubt."""
 
 
 def status(score: float, max_score: float) -> str:

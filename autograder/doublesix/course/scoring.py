@@ -58,6 +58,10 @@ def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | No
         check.status, check.unmarked = "error", True
         check.message = "This test gave more than its cell's points, so it has no mark yet."
         return check
+    if ruling and (doubt := ruling.get("doubt")):
+        check.status, check.unmarked, check.message = "error", True, ruling["message"]
+        check.doubt, check.flags, check.certain, check.score = doubt, [doubt], check.score, 0.0
+        return check
     check.status = status(check.score, check.max_score)
     if ruling:
         check.message, check.mistakes, check.flags = ruling["message"], [*ruling["mistakes"]], [*ruling["flags"]]

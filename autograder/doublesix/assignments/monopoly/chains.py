@@ -1,7 +1,6 @@
 """Judging parts (a) to (d): a matrix, its invariant distribution, and the plot of that."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,7 @@ from doublesix.assignments.monopoly import exact, mistakes
 from doublesix.assignments.monopoly.board import DISTRIBUTIONS, GO_TO_JAIL, JAIL, MATRICES
 from doublesix.assignments.monopoly.hints import hint
 from doublesix.assignments.monopoly.work import ROWS, Model, Work, answer, flat, same, usable_matrix
-from doublesix.checking import Mistake, Verdict, matrices, plots
-from doublesix.checking.artists import Plot, Series
+from doublesix.checking import Mistake, Verdict, matrices
 from doublesix.checking.matrices import ENTRY, Floats
 
 PI = 5.5e-5
@@ -20,10 +18,6 @@ STOCHASTIC, ENTRIES = 0.2, 0.6
 """What a wrong matrix can earn: for being a transition matrix, and for the entries that its part is about."""
 HABIT = 0.5
 """What is left of a matrix's marks in the first part that shows a wrong layout."""
-NOT_STEMS, NO_TITLE, POSITIONS = 0.4, 0.3, 0.2
-"""What a plot of the right values can lose."""
-
-_SAYS_DICE = re.compile(r"dice|\bdie\b|roll|2d6|\b(no|without)\b.*(jail|card|special)", re.I)
 
 
 def _verdict(share: float, said: list[Mistake], named: list[Mistake]) -> Verdict:
@@ -137,34 +131,3 @@ def _distribution_mistake(stage: int, pi: Floats, own: Floats, work: Work) -> Mi
     }
     key = next((key for key in symptoms if symptoms[key]), "pi moves")
     return hint(key, name=name, total=pi.sum(), old=old, square=square, now=pi[square], then=later[square])
-
-
-def plot(stage: int, drawn: list[Plot], work: Work) -> Verdict:
-    """The best of the plots drawn since the previous part's."""
-
-    def showing(stage: int) -> Iterator[tuple[Plot, Series]]:
-        wanted = [exact.distribution(stage, work.rules), *work.own_distributions(stage)]
-        wanted += [values[part] for values in wanted if values.size == 41 for part in (slice(40), slice(1, 41))]
-        for one in drawn:
-            for curve in plots.curves(one):
-                if any(plots.shows(curve, values, 0.01 * abs(values).max()) for values in wanted):
-                    yield one, curve
-
-    if verdicts := [_presentation(stage, *found, work) for found in showing(stage)]:
-        return max(verdicts, key=lambda verdict: verdict.share)
-    key = "old plot" if any(any(showing(old)) for old in range(stage)) else "other plot" if drawn else "no plot"
-    raise hint(key, name=DISTRIBUTIONS[stage])
-
-
-def _presentation(stage: int, drawn: Plot, curve: Series, work: Work) -> Verdict:
-    faults, x = {}, curve["x"]
-    if curve["kind"] != "stems":
-        faults[hint("no stems")] = NOT_STEMS
-    if not drawn["title"]:
-        faults[hint("no title")] = NO_TITLE
-    elif stage == 0 and not _SAYS_DICE.search(drawn["title"]):
-        faults[hint("vague title")] = NO_TITLE / 2
-    charged = any(model.layout.size == 41 or "shifted" in model.layout.habits for model in work.before(stage + 1))
-    if not charged and not np.allclose(x, np.arange(x.size), rtol=0, atol=0.45):
-        faults[hint("positions", first=x[0], last=x[-1])] = POSITIONS
-    return _verdict(1 - sum(faults.values()), [*faults], [*faults]) if faults else Verdict()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from doublesix.assignments.monopoly import chains, exact, questions
+from doublesix.assignments.monopoly import chains, exact, questions, stems
 from doublesix.assignments.monopoly.board import PARTS
 from doublesix.assignments.monopoly.hints import hint
 from doublesix.assignments.monopoly.rules import Rules
@@ -53,7 +53,7 @@ def _period(found: Mapping[str, Any]) -> Verdict:
 
 
 def _plot(stage: int, case: Case) -> Verdict:
-    return chains.plot(stage, case.evidence, Work(case.earlier, case.rules))
+    return stems.plot(stage, case.evidence, Work(case.earlier, case.rules))
 
 
 dice, jail, chance, chest = (partial(_model, stage) for stage in range(4))

@@ -117,6 +117,13 @@ CORRECT = {
     "pandas sorted by value": converted("P_#, pi_# = pd.DataFrame(P_#).iloc[::-1], pd.Series(pi_#).sort_values()")
     | plotted("plt.stem(pi_#.index, pi_#.values * 100)\nplt.suptitle('Dice #')"),
     "sparse and complex": converted("import scipy.sparse\nP_#, pi_# = scipy.sparse.csr_array(P_#), pi_# + 0j"),
+    "sympy, and a sparse dictionary": converted("import scipy.sparse\nP_# = scipy.sparse.dok_array(P_#)")
+    | {
+        "chest": "import sympy\nP_full = sympy.Matrix((build(3) * 9216).round().astype(int)) / 9216\n"
+        "pi_full = sympy.Matrix(steady(build(3)))",
+        "chest_plot": "plt.stem([float(p) for p in pi_full])" + TITLE,
+        "chest_jail": "p_jail_by_chest = (sympy.Matrix(pi_full)[2] + pi_full[17] + pi_full[33]) / sympy.Integer(14)",
+    },
     "dictionaries": converted("P_#, pi_# = dict(enumerate(P_#)), dict(reversed(list(enumerate(pi_#))))")
     | plotted("for square, p in pi_#.items():\n    plt.plot([square, square], [0, p], 'b-o')" + TITLE),
     "single precision and rounding": converted("P_#, pi_# = P_#.astype('float32'), pi_#.round(4)")

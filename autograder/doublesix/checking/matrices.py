@@ -24,7 +24,8 @@ def read(student: Student, name: str) -> NDArray[Any]:
     value = student.get(name)
     try:
         array = np.asarray(_unpacked(value))
-        if array.dtype.kind not in "biufcO" or any(isinstance(item, str) or item is None for item in array.flat):
+        items = array.flat if array.dtype.kind == "O" else ()
+        if array.dtype.kind not in "biufcO" or any(isinstance(item, str) or item is None for item in items):
             raise TypeError
         array = array.astype(complex)
     except Exception:  # any object at all may arrive here, and its conversion is the student's code
@@ -37,7 +38,7 @@ def read(student: Student, name: str) -> NDArray[Any]:
 
 
 def _unpacked(value: Any, depth: int = 0) -> Any:
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) and not hasattr(value, "toarray"):  # one kind of sparse matrix is a dict
         value = [value[key] for key in _order(list(value))]
     if isinstance(value, list | tuple | range):
         if depth > 2 or len(value) > MOST_ENTRIES:
@@ -65,13 +66,9 @@ def _order(keys: list[Any]) -> list[Any]:
 def require_numbers(array: NDArray[Any], name: str) -> None:
     """Raises `Mistake` unless every entry is a finite real number."""
     if not np.isfinite(array).all():
-        raise Mistake(f"`{name}` holds nan or inf. Look for a division by zero.", f"have nan or inf in {name}")
+        raise Mistake(f"`{name}` holds nan or inf.", f"have nan or inf in {name}")
     if np.iscomplexobj(array):
-        raise Mistake(
-            f"`{name}` has entries with an imaginary part. If it is an eigenvector, take the one whose eigenvalue is "
-            "1: `eig` returns them in no special order, as the columns of its second result.",
-            "take a complex eigenvector",
-        )
+        raise Mistake(f"`{name}` has entries with an imaginary part.", f"have complex entries in {name}")
 
 
 def not_stochastic(matrix: Floats, name: str) -> Mistake | None:
@@ -117,7 +114,8 @@ def is_invariant(pi: Floats, matrix: Floats, tolerance: float) -> bool:
         return False
     unit = pi / abs(pi).sum()
     growth = (unit @ matrix @ unit) / (unit @ unit)
-    eigenvector = growth > 0.5 and np.allclose(unit @ matrix / growth, unit, rtol=0, atol=2 * tolerance)
+    leading = growth > 0.5 or (growth > 0 and abs(unit.sum()) > 0.999)  # only the leading one has a single sign
+    eigenvector = leading and np.allclose(unit @ matrix / growth, unit, rtol=0, atol=2 * tolerance)
     return bool(eigenvector or (sums_to_one and (misses > 2 * tolerance).sum() <= 1))
 
 

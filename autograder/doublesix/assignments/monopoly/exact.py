@@ -3,6 +3,7 @@
 import functools
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -84,6 +85,15 @@ def reach(full: Floats, visits: Floats, target: int) -> float:
     free = full.copy()
     free[:, JAIL] = visits
     return float(matrices.hitting(free, target)[GO])
+
+
+def reach_within(full: Floats, visits: Floats, target: int) -> Iterator[float]:
+    """The same within one turn, two turns and so on."""
+    free, wins = full.copy(), np.zeros(40)
+    free[:, JAIL], free[:, target] = visits, 0
+    for _ in range(300):
+        wins = full[:, target] + free @ wins
+        yield float(wins[GO])
 
 
 def park_place(rules: Rules) -> float:

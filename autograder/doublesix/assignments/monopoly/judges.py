@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
-from doublesix.assignments.monopoly import chains, exact, questions, stems
+from doublesix.assignments.monopoly import chains, distributions, exact, mistakes, questions, routes, stems
 from doublesix.assignments.monopoly.board import PARTS
 from doublesix.assignments.monopoly.hints import hint
 from doublesix.assignments.monopoly.rules import Rules
 from doublesix.assignments.monopoly.work import Work, answer
-from doublesix.checking import Case, Mistake, Verdict
+from doublesix.checking import Case, Mistake, Verdict, matrices
 
 
 def _tried(judge: Callable[..., Verdict], *args: Any) -> Verdict:
@@ -27,29 +28,21 @@ def _together(*pieces: tuple[float, Verdict]) -> Verdict:
     return Verdict(share, message, tuple(dict.fromkeys(name for _, verdict in pieces for name in verdict.mistakes)))
 
 
-def _flagged(verdict: Verdict, found: Mapping[str, Any]) -> Verdict:
-    flags = [f"`{name}` is typed in, not computed." for name in found if found[name].get("typed")]
-    return replace(verdict, flags=tuple(flags))
-
-
 def _model(stage: int, case: Case) -> Verdict:
     work = Work({**case.earlier, PARTS[stage]: case.evidence}, case.rules)
-    try:
-        matrix, attempted = chains.matrix(stage, case.evidence, work), True
-    except Mistake as mistake:
-        if stage == 0:
-            raise  # the answers of (a) are easy to guess, so they count only beside a matrix
-        matrix, attempted = mistake.verdict(), False
-    pi = _tried(chains.distribution, stage, case.evidence, work, attempted)
-    if stage == 0:
-        return _together((3, matrix), (1, pi), (1, _tried(_period, case.evidence)))
-    return _together((2, matrix), (1, pi))
+    pi = _tried(distributions.distribution, stage, work)
+    if stage == 0:  # the answers of (a) are easy to guess, so they count only beside a matrix
+        return _together((3, chains.matrix(stage, work)), (1, pi), (1, _tried(_period, work)))
+    return _together((2, _tried(chains.matrix, stage, work)), (1, pi))
 
 
-def _period(found: Mapping[str, Any]) -> Verdict:
-    if (period := answer(found, "period")) != exact.period(exact.chain(0, Rules())):
-        raise hint("period", period=period)
-    return Verdict(1, "`period` is correct.")
+def _period(work: Work) -> Verdict:
+    period = answer(work.found, "period")
+    if period == exact.period(exact.chain(0, work.rules)):
+        return Verdict(1, "`period` is correct.")
+    if period and period == exact.period(work.models[0].matrix):
+        return Verdict(1, "`period` is right for your matrix.")
+    raise hint("period", period=period)
 
 
 def _plot(stage: int, case: Case) -> Verdict:
@@ -60,22 +53,27 @@ dice, jail, chance, chest = (partial(_model, stage) for stage in range(4))
 dice_plot, jail_plot, chance_plot, chest_plot = (partial(_plot, stage) for stage in range(4))
 
 
-def park_place(case: Case) -> Verdict:
-    return _flagged(questions.park_place(case.evidence, Work(case.earlier, case.rules)), case.evidence)
+def _income(found: Mapping[str, Any], work: Work) -> Verdict:
+    return _together(*((1, _tried(questions.income, found, work, hotels)) for hotels in (False, True)))
 
 
-def income(case: Case) -> Verdict:
-    work, pieces = Work(case.earlier, case.rules), []
-    for hotels in (False, True):
-        try:
-            pieces += [(1, verdict) for verdict in questions.income(case.evidence, work, hotels)]
-        except Mistake as mistake:
-            pieces.append((2, mistake.verdict()))
-    return _flagged(_together(*pieces), case.evidence)
+_QUESTIONS = {"park_place": questions.park_place, "income": _income, "chest_jail": questions.chest_jail}
 
 
-def chest_jail(case: Case) -> Verdict:
-    return _flagged(questions.chest_jail(case.evidence, Work(case.earlier, case.rules)), case.evidence)
+def _question(part: str, case: Case) -> Verdict:
+    work, found = Work(case.earlier, case.rules), case.evidence
+    if found["changed"]:  # an array that was changed in place costs where that first shows
+        if 3 in work.models and any(slip.key == "twice" for slip in mistakes.name(work.models[3], work)):
+            work.charged.add(hint("in place", names="").name)
+        for old in takewhile(part.__ne__, _QUESTIONS):
+            work.charged.update(
+                _tried(_QUESTIONS[old], case.earlier[old], work).mistakes if old in case.earlier else ()
+            )
+    flags = [f"`{name}` is typed in, not computed." for name in found if found[name].get("typed")]
+    return replace(_QUESTIONS[part](found, work), flags=tuple(flags))
+
+
+park_place, income, chest_jail = (partial(_question, part) for part in _QUESTIONS)
 
 
 def vet(rules: Rules) -> None:
@@ -87,18 +85,19 @@ def vet(rules: Rules) -> None:
             raise ValueError(f"with these `chance_squares`, {first} and {second} tie in part (f); choose other squares")
         best.append(most)
     for part, keys, rights, known in [
-        ("e", "`target` or `chance_squares`", [exact.park_place(rules)], [questions.wrong_reach(work)]),
-        ("f", "`chance_squares`", best, [questions.wrong_incomes(work, hotels) for hotels in (False, True)]),
-        ("g", "`chance_squares`", [exact.chest_jail(rules)], [questions.wrong_chest_jail(work)]),
+        ("e", "`target` or `chance_squares`", [exact.park_place(rules)], [routes.wrong_reach(work)]),
+        ("f", "`chance_squares`", best, [routes.wrong_incomes(hotels, work) for hotels in (False, True)]),
+        ("g", "`chance_squares`", [exact.chest_jail(rules)], [routes.wrong_chest_jail(work)]),
     ]:
         # A mistake in (f) is caught if either rent shows it.
         for wrongs in zip(*known, strict=True):
-            if all(_confusable(right, wrong) for right, (wrong, _) in zip(rights, wrongs, strict=True)):
+            numbers = [wrong.number for wrong in wrongs]
+            if wrongs[0].figures == routes.FIGURES and all(map(_confusable, rights, numbers)):
                 raise ValueError(
-                    f"in part ({part}), students who {wrongs[0][1].name} would be right to four significant "
+                    f"in part ({part}), students who {wrongs[0].slips[0].name} would be right to four significant "
                     f"figures; change {keys}"
                 )
 
 
 def _confusable(right: float, wrong: float) -> bool:
-    return questions.agrees(wrong, right) or questions.agrees(float(f"{wrong:.{questions.FIGURES}g}"), right)
+    return any(matrices.agrees(one, right, routes.FIGURES) for one in (wrong, float(f"{wrong:.{routes.FIGURES}g}")))

@@ -11,10 +11,10 @@ import numpy as np
 from doublesix.assignments.monopoly import exact
 from doublesix.assignments.monopoly.board import CHANCE, GO, GO_TO_JAIL, JAIL, RAILROADS, UTILITIES, called
 from doublesix.assignments.monopoly.exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, to
-from doublesix.assignments.monopoly.hints import hint
+from doublesix.assignments.monopoly.hints import Slip, hint
+from doublesix.assignments.monopoly.layouts import Layout
 from doublesix.assignments.monopoly.rules import DESTINATIONS, Rules
 from doublesix.assignments.monopoly.work import ROWS, Model, Work, same
-from doublesix.checking import Mistake
 from doublesix.checking.matrices import ENTRY, Floats
 
 Change = Callable[[Deck], Deck]
@@ -49,16 +49,47 @@ _WRAPS = [
 ]
 
 
-def name(model: Model, work: Work) -> list[Mistake]:
-    """The fewest known mistakes that give exactly this matrix, row 30 aside. Empty if there are none."""
-    if model.stage and model.matrix[JAIL, JAIL] > 0.6:
-        return [hint("held")]
-    if any(same(model.matrix[ROWS], model.expected[ROWS].round(digits)) for digits in range(2, 6)):
-        return [hint("rounded")]
-    return min(_with_cards(model, work) if model.stage else _with_dice(model.matrix), key=len, default=[])
+def name(model: Model, work: Work) -> list[Slip]:
+    """The fewest known mistakes that give exactly this matrix, row 30 aside, or else a counterexample alone."""
+    if not model.errors.any():
+        return []
+    if model.stage and model.errors[JAIL, JAIL] > 0.6:
+        freed = np.where(np.arange(40)[:, None] == JAIL, model.expected, model.matrix)
+        return [hint("held"), *name(replace(model, raw=freed, layout=Layout()), work)]
+    for right, digits in product((model.expected, exact.chain(model.stage, work.rules)), range(2, 6)):
+        near = abs(model.matrix - right)[ROWS].max() < 0.501 / 10**digits
+        if near and same(model.matrix, model.matrix.round(digits)):
+            return [hint("rounded")]
+    found = min(_with_cards(model, work) if model.stage else _with_dice(model.matrix), key=len, default=[])
+    if not found and model.stage > 1 and _never_adds(model, work):
+        return [hint("never adds", "overwritten")]
+    return found or [_counterexample(model, work)]
 
 
-def _with_dice(matrix: Floats) -> Iterator[list[Mistake]]:
+def _counterexample(model: Model, work: Work) -> Slip:
+    """The first wrong entry, which way it is off, and where the others are."""
+    wrong = np.argwhere(model.errors)
+    (start, end), columns = wrong[0], sorted(set(wrong[:, 1]))
+    fault = "too high" if model.errors[start, end] > 0 else "too low"
+    fault += (
+        "" if same(model.expected[start], exact.chain(model.stage, work.rules)[start]) else " for your earlier matrix"
+    )
+    where = f"column{'s' * (len(columns) > 1)} {', '.join(map(str, columns))}" if len(columns) < 9 else "many columns"
+    return hint("entry", start=start, end=end, seen=model.matrix[start, end], fault=fault, where=where)
+
+
+def _never_adds(model: Model, work: Work) -> bool:
+    """Whether every entry is the probability of a single way to get there, as `=` in place of `+=` leaves it."""
+    steps = [exact.deck(stage, work.rules).step() for stage in range(1, model.stage + 1)]
+    for start, step in [(model.before, steps[-1]), *product(work.carried(0), [np.linalg.multi_dot(steps)])]:
+        cards = np.array([step, *((step > 0) * share / 16 for share in (1, 2, 1 / 16, 14 / 16))])[:, None]
+        single = ((abs(start[:, :, None] * cards - model.matrix[:, None]) <= ENTRY) & (cards > 0)).any(axis=(0, 2))
+        if (single | (model.matrix == 0) & (model.expected == 0))[ROWS].all():
+            return True
+    return False
+
+
+def _with_dice(matrix: Floats) -> Iterator[list[Slip]]:
     starts = np.arange(40)
     for (wrapping, ends), (rolling, law) in product(_WRAPS, _LAWS):
         rows = np.zeros((40, len(ends)))
@@ -68,7 +99,7 @@ def _with_dice(matrix: Floats) -> Iterator[list[Mistake]]:
             yield [hint(key) for key in (rolling, wrapping) if key]
 
 
-def _with_cards(model: Model, work: Work) -> Iterator[list[Mistake]]:
+def _with_cards(model: Model, work: Work) -> Iterator[list[Slip]]:
     """Work back from the matrix to what each card square does, and compare that with decks that have known faults."""
     deck = exact.deck(model.stage, work.rules)
     stays = np.eye(40, dtype=bool)[list(deck.squares)]
@@ -77,23 +108,26 @@ def _with_cards(model: Model, work: Work) -> Iterator[list[Mistake]]:
         moves = np.linalg.lstsq(landings, change, rcond=None)[0]
         if not same(landings @ moves, change):
             continue
-        unbalanced = abs(moves.sum(axis=1)).max() > 100 * ENTRY
-        if model.stage == 1 and unbalanced and same(moves[~stays], np.zeros(1)):
+        if model.stage == 1 and same(moves, -1.0 * stays):
             yield [hint("lost on 30"), *known]
         for right, other in [(deck, []), *_other_terms(moves, model.stage, work.rules)]:
             steps, causes = _faulty_decks(right, model.stage)
             for match in np.flatnonzero((abs(steps - moves)[:, ~stays] < 100 * ENTRY).all(axis=1))[:1]:
-                # A card that is missing may unbalance the rows too, and that is no second mistake.
-                balance = [hint("stays" if model.stage > 1 else "left on 30")] * int(unbalanced and not causes[match])
+                # A card that is missing may leave the rows short by just that card, and that is no second mistake.
+                fits = (abs(steps[[0, match]][:, stays] - 1 - moves[stays]) < 100 * ENTRY).any(axis=0).all()
+                balance = [] if fits else [hint("stays" if model.stage > 1 else "left on 30")]
                 yield [*other, *causes[match], *known, *balance]
 
 
-def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, list[Mistake]]]:
+def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, list[Slip]]]:
     """What the student may have added this stage's rule to, and whose columns they took as the landings."""
     yield model.before, model.before, []
     if model.stage == 1:
-        yield model.before * (np.arange(40) != JAIL), model.before, [hint("no visits")]
+        yield model.before * (np.arange(40) != JAIL), model.before, [hint("no visits", "overwritten")]
         return
+    if model.stage == 3:
+        again = model.before @ exact.deck(2, work.rules).step()
+        yield again, again, [hint("twice")]
     own = work.models.get(model.stage - 2)
     for older in [exact.chain(model.stage - 2, work.rules), *([own.matrix] if own else [])]:
         yield older, older, [hint("rule dropped", rule="Go To Jail" if model.stage == 2 else "Chance")]
@@ -101,7 +135,7 @@ def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, lis
             yield model.before, older, [hint("one card")]
 
 
-def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck, list[Mistake]]]:
+def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck, list[Slip]]]:
     """A Chance deck that advances to other squares, as an answer to another term's assignment does."""
     named = tuple(square for square in DESTINATIONS if moves[:, square].min() > 1 / 32)
     if stage == 2 and len(named) == 4 and set(named) != set(rules.chance_squares):
@@ -111,7 +145,7 @@ def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck
 
 
 @functools.lru_cache(16)
-def _faulty_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[Mistake]]]:
+def _faulty_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[Slip]]]:
     """The card squares' rows under no, one and two changes to the deck, and the mistakes behind each."""
     changes = list(_changes(deck, stage))
     chosen = [(), *combinations(changes, 1), *combinations(changes, 2)]
@@ -139,7 +173,7 @@ def _skip(square: int) -> Change:
     return change
 
 
-def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, Mistake]]:
+def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, Slip]]:
     """Changes to single cards come first, since they find a card by what it does."""
     if stage == 1:
         yield _skip(GO_TO_JAIL), hint("ends on 30")
@@ -148,17 +182,17 @@ def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, Mistake]]:
         return
     title = "Chance" if stage == 2 else "Community Chest"
     for card in (card for card in deck.cards if len(set(card)) == 1):
-        yield _swap(card, None), hint("card missing", deck=title, where=called(card[0]))
+        yield _swap(card, None), hint("card missing", f"card to {card[0]}", deck=title, where=called(card[0]))
     yield _swap(to(JAIL), to(GO_TO_JAIL)), hint("card to 30")
     if stage == 2:
         yield from _chance_changes()
-    for square in deck.squares:
-        yield _skip(square), hint("square missing", deck=title, where=called(square))
+    for place, square in enumerate(deck.squares):
+        yield _skip(square), hint("square missing", f"square {place}", deck=title, where=called(square))
     for size in (len(deck.cards), 14, 15, 17):
         yield functools.partial(replace, size=size), hint("deck size", deck=title, size=size)
 
 
-def _chance_changes() -> Iterator[tuple[Change, Mistake]]:
+def _chance_changes() -> Iterator[tuple[Change, Slip]]:
     yield _swap(ahead(RAILROADS), None, count=1), hint("one railroad")
     yield _swap(BACK_THREE, None), hint("card missing", deck="Chance", where="the square three back")
     yield _swap(BACK_THREE, tuple(square + 3 for square in CHANCE)), hint("forward three")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from doublesix.assignments.monopoly.board import DISTRIBUTIONS, MATRICES
+from doublesix.assignments.monopoly.lineage import trace
 from doublesix.checking import Mistake, Student, figures, matrices
 from doublesix.checking.artists import Plot
 from doublesix.checking.student import describe
@@ -38,7 +39,38 @@ def _text(student: Student, name: str) -> str:
 
 
 def _model(stage: int, student: Student) -> Answers:
-    return _answers(student, matrices.read, MATRICES[stage], DISTRIBUTIONS[stage])
+    matrix, pi = MATRICES[stage], DISTRIBUTIONS[stage]
+    found = _answers(student, matrices.read, matrix, pi)
+    student.memo.update({name: found[name].get("value") for name in found})
+    value = student.names.get(matrix)
+    found[matrix]["integers"] = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
+    found[matrix]["helpers"] = list(trace(student.cells, matrix, MATRICES[:stage]).helpers)
+    names = trace(student.cells, pi, [matrix]).names - {matrix}
+    copies = [name for name in names if np.array_equal(_now(student, name), student.memo[matrix])]
+    lineage = trace(student.cells, pi, [*MATRICES, *copies])
+    found[pi]["inputs"] = sorted(lineage.inputs)
+    found[pi]["method"] = lineage.method if lineage.inputs & {matrix, *copies} else []
+    return found
+
+
+def _now(student: Student, name: str) -> Any:
+    """An array that this part does not ask for, and so does not depend on."""
+    try:
+        return matrices.read(Student(student.names), name)
+    except Mistake:
+        return np.nan
+
+
+def _numbers(student: Student, *names: str) -> Answers:
+    """Also the earlier answers that these are computed from, where they have `changed` since they were checked."""
+    inputs = set().union(*(trace(student.cells, name, MATRICES + DISTRIBUTIONS).inputs for name in names))
+    pairs = {name: (student.memo.get(name), _now(student, name)) for name in sorted(inputs)}
+    changed = {
+        name: now.real
+        for name, (then, now) in pairs.items()
+        if np.shape(then) == np.shape(now) != () and np.isfinite(now).all() and not np.allclose(then, now, atol=0)
+    }
+    return _answers(student, Student.number, *names) | {"changed": changed}
 
 
 def dice(student: Student) -> Answers:
@@ -54,13 +86,13 @@ dice_plot = jail_plot = chance_plot = chest_plot = _plots
 
 
 def park_place(student: Student) -> Answers:
-    return _answers(student, Student.number, "p_park_place")
+    return _numbers(student, "p_park_place")
 
 
 def income(student: Student) -> Answers:
     groups = _answers(student, _text, "best_group", "best_group_hotels")
-    return groups | _answers(student, Student.number, "best_income", "best_income_hotels")
+    return groups | _numbers(student, "best_income", "best_income_hotels")
 
 
 def chest_jail(student: Student) -> Answers:
-    return _answers(student, Student.number, "p_jail_by_chest")
+    return _numbers(student, "p_jail_by_chest")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from doublesix.assignments.monopoly import exact
-from doublesix.assignments.monopoly.board import DISTRIBUTIONS, GO, GO_TO_JAIL, JAIL, MATRICES, PARTS
+from doublesix.assignments.monopoly.board import DISTRIBUTIONS, GO_TO_JAIL, JAIL, MATRICES, PARTS
 from doublesix.assignments.monopoly.hints import hint
+from doublesix.assignments.monopoly.layouts import LAYOUTS, Layout
 from doublesix.assignments.monopoly.rules import Rules
 from doublesix.checking import Mistake, matrices
 from doublesix.checking.matrices import ENTRY, Floats
@@ -35,57 +37,6 @@ def flat(pi: Floats) -> bool:
 
 
 @dataclass(frozen=True)
-class Layout:
-    """How an array is laid out: which state stands for each square, and which square a 41st state belongs to."""
-
-    states: tuple[int, ...] = tuple(range(40))
-    extra: int | None = None
-    transposed: bool = False
-
-    @property
-    def size(self) -> int:
-        return 40 if self.extra is None else 41
-
-    @property
-    def habits(self) -> list[str]:
-        """The ways in which this is not the layout asked for."""
-        found = {
-            "41 states": self.size == 41,
-            "shifted": self.size == 40 and self.states[0],
-            "columns": self.transposed,
-        }
-        return [habit for habit in found if found[habit]]
-
-    def by_square(self, array: Floats) -> Floats:
-        merged = array[..., self.states]
-        if self.extra is not None:
-            (spare,) = set(range(41)) - set(self.states)
-            merged[..., self.extra] += array[..., spare]
-        return merged
-
-    def upright(self, raw: Floats) -> Floats:
-        return raw.T if self.transposed else raw
-
-    def read(self, raw: Floats) -> Floats:
-        return self.by_square(self.upright(raw)[self.states, :])
-
-
-LAYOUTS = [
-    Layout(tuple(states), extra, transposed)
-    for transposed in (False, True)
-    for states, extra in [
-        (range(40), None),
-        ([*range(1, 40), 0], None),
-        ([39, *range(39)], None),
-        (range(40), JAIL),
-        (range(40), GO),
-        (range(1, 41), GO),
-        ([40, *range(1, 40)], GO),
-    ]
-]
-
-
-@dataclass(frozen=True)
 class Model:
     """One of the student's matrices, beside the nearest that would be right."""
 
@@ -99,6 +50,12 @@ class Model:
     @property
     def matrix(self) -> Floats:
         return self.layout.read(self.raw)
+
+    @property
+    def errors(self) -> Floats:
+        """How far each entry is off, a row 30 that is the student's choice aside."""
+        gaps = (self.matrix - self.expected) * (ROWS[:, None] if self.stage else 1)
+        return np.where(abs(gaps) > ENTRY, gaps, 0)
 
     @property
     def readings(self) -> list[Floats]:
@@ -115,7 +72,7 @@ def usable_matrix(found: Mapping[str, Any], name: str) -> Floats:
         raw = np.where(np.arange(len(raw))[:, None] == GO_TO_JAIL, 0, raw)
     matrices.require_numbers(raw, name)
     if not raw.any():
-        raise hint("zeros", name=name)
+        raise hint("integers" if found[name]["integers"] else "zeros", name=name)
     support = abs(raw) > ENTRY
     if not 3 <= np.median(support.sum(axis=1)) <= 35 or len(set(map(bytes, support))) < 20 or abs(raw).max() > 1e6:
         raise hint("placeholder", name=name)
@@ -127,16 +84,44 @@ class Work:
 
     def __init__(self, evidence: Mapping[str, Any], rules: Rules) -> None:
         self.rules = rules
+        self.found = {name: one for part in PARTS for name, one in evidence.get(part, {}).items()}
+        self.changed: Mapping[str, Floats] = {}
+        self.charged: set[str] = set()
+        """The names of the mistakes that earlier questions paid for."""
         self.models: dict[int, Model] = {}
         self.distributions: dict[int, Floats] = {}
         for stage, part in enumerate(PARTS):
             if part in evidence:
                 with suppress(Mistake):
-                    self.models[stage] = self._fit(stage, usable_matrix(evidence[part], MATRICES[stage]))
+                    self.models[stage] = self._fit(stage, usable_matrix(self.found, MATRICES[stage]))
                 with suppress(Mistake):
-                    pi = answer(evidence[part], DISTRIBUTIONS[stage]).real.ravel()
+                    pi = answer(self.found, DISTRIBUTIONS[stage]).real.ravel()
                     if pi.size in (40, 41) and np.isfinite(pi).all() and pi.any():
                         self.distributions[stage] = pi
+
+    def after(self, changed: Mapping[str, Floats]) -> "Work":
+        """The same, with what some arrays hold now that later code has changed them."""
+        later = copy(self)
+        later.changed = changed
+        return later
+
+    def method(self, stage: int) -> list[str]:
+        """How π was found. Empty if it does not come from this part's matrix."""
+        pi = self.found.get(DISTRIBUTIONS[stage], {})
+        return list(pi["method"]) if "value" in pi else []
+
+    def repeats(self, model: Model) -> str:
+        """The earlier matrix that this one is over again, if any."""
+        rows = ROWS if model.stage > 1 else slice(None)
+        older = [(one.stage, one.matrix) for one in reversed(self.before(model.stage))]
+        older += [(stage, exact.chain(stage, self.rules)) for stage in range(model.stage)]
+        found = (MATRICES[stage] for stage, old in older if same(model.matrix[rows], old[rows]))
+        return next(found, "") if model.errors.any() else ""
+
+    def attempt(self, stage: int) -> Model | None:
+        """The model, if a π can be judged against it."""
+        model = self.models.get(stage)
+        return model if model and not self.repeats(model) else None
 
     def before(self, stage: int) -> list[Model]:
         return [model for model in self.models.values() if model.stage < stage]
@@ -150,15 +135,19 @@ class Work:
     def own_distributions(self, stage: int) -> list[Floats]:
         """What the student may take π to be: their vector, the same rescaled, and what their matrix gives."""
         found, model, pi = [], self.earnest(stage), self.distributions.get(stage)
-        if pi is not None:
+        if pi is not None and not (stage and np.ptp(pi) == 0 and not self.method(stage)):  # not a constant
             near = not flat(pi) and abs(pi[:40] - exact.distribution(stage, self.rules)).sum() < 0.15
             found += [pi, *([pi / pi.sum()] if abs(pi.sum()) > 1e-9 * abs(pi).max() else [])] if model or near else []
-        return found + ([matrices.invariant(model.layout.upright(model.raw))] if model else [])
+        if model:
+            found += [self.changed[name].ravel() for name in self.changed if name == DISTRIBUTIONS[stage]]
+            found.append(matrices.invariant(model.layout.upright(self.changed.get(MATRICES[stage], model.raw))))
+        return [pi for pi in found if pi.size in (40, 41)]
 
     def carried(self, stage: int) -> Iterator[Floats]:
         """This stage's matrix as the student has it, and then as it follows from their earlier ones."""
         if model := self.earnest(stage):
             yield from model.readings
+            yield from (model.layout.read(self.changed[name]) for name in self.changed if name == MATRICES[stage])
         yield from self.consequences(stage)
 
     def consequences(self, stage: int) -> list[Floats]:
@@ -176,7 +165,9 @@ class Work:
         for layout in (layout for layout in LAYOUTS if layout.size == len(raw)):
             # Rounded and weighted, so that the plainer reading wins unless another fits much better.
             gaps = abs(expected - layout.read(raw)[ROWS]).sum(axis=(1, 2)).round(3)
-            fits.append((gaps.min() * (1 + ("shifted" in layout.habits)), layout, pairs[gaps.argmin()]))
+            fits.append(
+                (gaps.min() * (1 + ("shifted" in layout.habits) + layout.transposed / 4), layout, pairs[gaps.argmin()])
+            )
         _, layout, pair = min(fits, key=lambda fit: fit[0])
         return Model(stage, raw, layout, *pair)
 

@@ -128,58 +128,99 @@ SHORT = edited(
 # Each has the answers, the parts that lose (with the percentage left, where it matters), and what must be said.
 CASES = {
     "a builder that overwrites": (rebuilt(("P[i, j] +=", "P[i, j] =")), {"dice"}, "single roll"),
+    "a builder that scales its columns": (
+        rebuilt(("    return P\n", "    return P / P.sum(axis=0).clip(1e-9)\n")),
+        {"jail"},
+        "`P_full` repeats the mistake of `P_jail`",
+    ),
     "a builder that rounds": (rebuilt(("    return P\n", "    return P.round(4)\n")), {"dice"}, "rounded"),
     "a card helper that overwrites": (drawn(("to] +=", "to] =")), {"chance"}, "only one of them"),
     "a card helper that keeps everyone": (drawn(("(16 - len(cards))", "16")), {"chance"}, "of staying"),
-    "a card helper that skips GO": (drawn(("in cards:", "in filter(None, cards):")), {"chance"}, r"GO \(0\) is missing"),
+    "a card helper that skips GO": (
+        drawn(("in cards:", "in filter(None, cards):")),
+        {"chance"},
+        r"GO \(0\) is missing",
+    ),
     "a card helper with a short deck": (drawn(("16", "15")), {"chance"}, "draws from 15"),
     "a card helper that returns early": (drawn(("    return Q", "        return Q")), {"chance"}, r"\(22\).*\(36\)"),
     "a helper's slip and another": (drawn(("16", "15"), ("[0, 10])", "[10])")), {"chance", "chest"}, "GO .0. is miss"),
     "a different card left out of each deck": (
-        drawn(("[0, 24", "[24"), ("[0, 10])", "[0])")), {"chance", "chest"}, "GO .0. is missing.*Jail .10. is missing"
+        drawn(("[0, 24", "[24"), ("[0, 10])", "[0])")),
+        {"chance", "chest"},
+        "GO .0. is missing.*Jail .10. is missing",
     ),
     "a missing card beside a wrong count": (
-        alone("chance", ("[0, 24", "[24"), ("6 / 16", "4 / 16")), {"chance"}, "GO .0. is missing.*of staying"
+        alone("chance", ("[0, 24", "[24"), ("6 / 16", "4 / 16")),
+        {"chance"},
+        "GO .0. is missing.*of staying",
     ),
-    "held in jail, and more": (alone("jail", then="P_#[10] = np.eye(40)[10]\nP_#[:, 30] = P_dice[:, 30] / 2\npi_# = steady(P_#)")
-        | {name: rebuilt()[name] for name in CHECKS[2:]}, {"jail"}, "stays there.*Column 30"),
+    "held in jail, and more": (
+        alone("jail", then="P_#[10] = np.eye(40)[10]\nP_#[:, 30] = P_dice[:, 30] / 2\npi_# = steady(P_#)")
+        | {name: rebuilt()[name] for name in CHECKS[2:]},
+        {"jail"},
+        "stays there.*Column 30",
+    ),
     "a pi that decays": (
         with_method("return np.linalg.matrix_power(P, 3000)[0]", jail=DECAYS)
-        | {name: drawn()[name] for name in ("chance", "chest")}, {"jail"}, "only visit",
+        | {name: drawn()[name] for name in ("chance", "chest")},
+        {"jail"},
+        "only visit",
     ),
     "a matrix changed in place": (rebuilt(last=ALIASED), {"chest_jail": 50}, "`P_chance` now"),
     "changed in place, and used twice": (
-        rebuilt(last=ALIASED | {"jail": IN_PLACE, "park_place": master()["park_place"]}), {"park_place": 50}, "`P_dice` now"
+        rebuilt(last=ALIASED | {"jail": IN_PLACE, "park_place": master()["park_place"]}),
+        {"park_place": 50},
+        "`P_dice` now",
     ),
     "changed in place, and drawn from again": (
         rebuilt(last=ALIASED | {"chest": "P_full = draw(draw(P_jail, CHANCE), CHEST)\npi_full = steady(P_full)"}),
-        {"chest"}, "second Chance card",
+        {"chest"},
+        "second Chance card",
     ),
-    "changed in place, and not to blame": (rebuilt(last=ALIASED | {"chest_jail": STAYED}), {"chest_jail": 50}, "did not end"),
+    "changed in place, and not to blame": (
+        rebuilt(last=ALIASED | {"chest_jail": STAYED}),
+        {"chest_jail": 50},
+        "did not end",
+    ),
     "near misses": (
-        {"park_place": VISITS, "income": edited(RENT, ("rent[level]", "rent[level] / len(RENTS[group])")), "chest_jail": STAYED},
-        {"park_place": 50, "income": 50, "chest_jail": 50}, "only a visit.*an average.*did not end there",
+        {
+            "park_place": VISITS,
+            "income": edited(RENT, ("rent[level]", "rent[level] / len(RENTS[group])")),
+            "chest_jail": STAYED,
+        },
+        {"park_place": 50, "income": 50, "chest_jail": 50},
+        "only a visit.*an average.*did not end there",
     ),
     "two slips in each number": (
-        {"park_place": VISITS + "p_park_place *= 100", "chest_jail": STAYED + " / pi_full[10]",
-         "income": edited(RENT, ("rent[level]", "2 * rent[1 - level]"))},
-        {"park_place": 25, "income": 25, "chest_jail": 25}, "a visit.*percentage.*other column.*doubles.*not end there.*a share",
+        {
+            "park_place": VISITS + "p_park_place *= 100",
+            "chest_jail": STAYED + " / pi_full[10]",
+            "income": edited(RENT, ("rent[level]", "2 * rent[1 - level]")),
+        },
+        {"park_place": 25, "income": 25, "chest_jail": 25},
+        "a visit.*percentage.*other column.*doubles.*not end there.*a share",
     ),
     "a race cut short": ({"park_place": ENGINE + SHORT}, {"park_place": 50}, "within 50 turns"),
     "no work on the question": (
         {"park_place": "p_park_place = pi_full[37]", "chest_jail": "p_jail_by_chest = 1 / 16"},
-        {"park_place": 0, "chest_jail": 0}, "long-run share.*once a card is drawn",
+        {"park_place": 0, "chest_jail": 0},
+        "long-run share.*once a card is drawn",
     ),
     "numbers with no known cause": (
         {"park_place": "p_park_place = 0.3113", "chest_jail": "p_jail_by_chest = 0.0123"},
-        {"park_place": 0, "chest_jail": 0}, r"0.3113, which is not right.\n.*0.0123, which is not right.$",
+        {"park_place": 0, "chest_jail": 0},
+        r"0.3113, which is not right.\n.*0.0123, which is not right.$",
     ),
     "a period that follows from the dice": (
         rebuilt()
-        | {"dice": ENGINE + "P_dice = sum(np.roll(np.eye(40), n, 1) for n in (3, 5, 7)) / 3\npi_dice, period = steady(P_dice), 2"},
-        {"dice"}, "`period` is right for your matrix",
+        | {
+            "dice": ENGINE
+            + "P_dice = sum(np.roll(np.eye(40), n, 1) for n in (3, 5, 7)) / 3\npi_dice, period = steady(P_dice), 2"
+        },
+        {"dice"},
+        "`period` is right for your matrix",
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("answers", "loses", "hint"), CASES.values(), ids=CASES)
@@ -187,6 +228,11 @@ def test_a_mistake_costs_once_and_is_told_truly(answers, loses, hint):
     lost, said = played(answers)
     assert (lost if isinstance(loses, dict) else lost.keys()) == loses, said
     assert re.search(hint, said, re.S), said
+
+
+def test_a_person_decides_whether_two_odd_decks_from_one_helper_are_one_mistake():
+    lost, said = played(drawn(("Q[:, to]", "Q[:, to or 1]")))
+    assert lost.keys() == {"chance", "chest"} and said.count("a person will look") == 1
 
 
 @pytest.mark.parametrize(

@@ -225,7 +225,7 @@ MISTAKES = {
         {"chance": "P_chance, pi_chance = P_jail, pi_jail"}, {"chance"}, "same moves as `P_jail`"
     ),
     # Distributions
-    "an eigenvector squared": Wrong(alone("chest", then="pi_# = pi_# ** 2 / (pi_# @ pi_#)"), {"chest"}, "squared"),
+    "an eigenvector squared": Wrong(alone("chest", then="pi_# = pi_# ** 2 / (pi_# @ pi_#)"), {"chest"}, "square of"),
     "a complex eigenvector": Wrong(alone("jail", then="pi_# = np.linalg.eig(P_#.T)[1][0]"), {"jail"}, "imaginary"),
     "the right eigenvector, and no normalising": Wrong(
         alone("jail", ("eig(P.T)", "eig(P)")) | alone("chest", then="pi_# /= np.linalg.norm(pi_#)"),

@@ -25,6 +25,9 @@ def matrix(stage: int, work: Work) -> Verdict:
     habits = [hint(habit) for habit in model.layout.habits if habit not in charged]
     causes, row_30 = mistakes.name(model, work), _row_30(model, work) if stage else []
     if causes and not (habits or row_30) and (old := _same_helper(model, causes, work)):
+        if causes[0].kind == "unnamed deck":
+            reason = f"`{name}` and `{old}` are both wrong, and share a function. If it is one mistake, it costs once."
+            return Verdict(_share(model, work), "", doubt=f"{reason} {causes[0].message}")
         return Verdict(1, f"`{name}` repeats the mistake of `{old}`, which costs only once.")
     if not (causes or row_30 or habits):
         true = not model.layout.habits and same(model.raw[ROWS], exact.chain(stage, work.rules)[ROWS])
@@ -45,11 +48,11 @@ def _share(model: Model, work: Work) -> float:
 
 
 def _same_helper(model: Model, causes: list[Slip], work: Work) -> str:
-    """An earlier matrix that has all of these named slips, and was built with one of the same functions."""
+    """An earlier matrix that has all of these kinds of slip, and was built with one of the same functions."""
     helpers = set(work.found[MATRICES[model.stage]]["helpers"])
     for old in work.before(model.stage):
         if helpers.intersection(work.found[MATRICES[old.stage]]["helpers"]):
-            charged = {slip.kind for slip in mistakes.name(old, work) if slip.name}
+            charged = {slip.kind for slip in mistakes.name(old, work)}
             if {slip.kind for slip in causes} <= charged:
                 return MATRICES[old.stage]
     return ""

@@ -25,7 +25,8 @@ def _together(*pieces: tuple[float, Verdict]) -> Verdict:
     """A weighted mean, with each message on its own line."""
     share = sum(weight * verdict.share for weight, verdict in pieces) / sum(weight for weight, _ in pieces)
     message = "\n".join(dict.fromkeys(verdict.message for _, verdict in pieces))
-    return Verdict(share, message, tuple(dict.fromkeys(name for _, verdict in pieces for name in verdict.mistakes)))
+    names = dict.fromkeys(name for _, verdict in pieces for name in verdict.mistakes)
+    return Verdict(share, message, tuple(names), doubt="".join(verdict.doubt for _, verdict in pieces))
 
 
 def _model(stage: int, case: Case) -> Verdict:

@@ -43,8 +43,7 @@ def trace(cells: Sequence[str], name: str, given: Collection[str]) -> Lineage:
     for one in reversed([one for cell in cells for one in _statements(cell)]):
         if one.changes & wanted:
             found.nodes.append(one.node)
-            jointly = one.sets if isinstance(getattr(one.node, "value", None), ast.Call) else set()
-            found.inputs.update((one.reads | jointly).intersection(given))
+            found.inputs.update((one.reads | one.sets).intersection(given))
             wanted = (wanted - one.sets) | one.reads.difference(given)
     return found
 
@@ -52,9 +51,17 @@ def trace(cells: Sequence[str], name: str, given: Collection[str]) -> Lineage:
 @functools.lru_cache(256)
 def _statements(cell: str) -> list[Statement]:
     try:
-        return [_statement(node) for node in ast.parse(cell).body]
+        return [_statement(one) for node in ast.parse(cell).body for one in _apart(node)]
     except (SyntaxError, ValueError, RecursionError):
         return []
+
+
+def _apart(node: ast.stmt) -> list[ast.stmt]:
+    """`a, b = x, y` as two statements."""
+    match node:
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+            return [ast.Assign([target], value) for target, value in zip(targets, values, strict=False)]
+    return [node]
 
 
 def _statement(node: ast.stmt) -> Statement:

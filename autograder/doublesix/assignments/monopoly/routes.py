@@ -63,7 +63,7 @@ def own_reach(work: Work) -> Iterator[Route]:
         # Where turns still end on 30, the student may take that for being sent to Jail.
         for onward, visit in product(_distinct([full, full * ROWS]), _distinct(visits)):
             wins = exact.reach(onward, visit, work.rules.target)
-            if wins > 1e-9 and (abs(wins - 1) > 1e-6 or work.changed):
+            if abs(wins) > 1e-9 and (abs(wins - 1) > 1e-6 or work.changed):
                 yield Route(wins)
 
 

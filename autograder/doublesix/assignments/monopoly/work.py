@@ -160,11 +160,12 @@ class Work:
         if raw.shape == (40, 40) and same(raw[ROWS], true[1][ROWS]):
             return Model(stage, raw, LAYOUTS[0], *true)
         pairs = [true, *options]
-        expected = np.array([pair[1][ROWS] for pair in pairs])
+        rows = ROWS if stage else slice(None)
+        expected = np.array([pair[1][rows] for pair in pairs])
         fits = []
         for layout in (layout for layout in LAYOUTS if layout.size == len(raw)):
             # Rounded and weighted, so that the plainer reading wins unless another fits much better.
-            gaps = abs(expected - layout.read(raw)[ROWS]).sum(axis=(1, 2)).round(3)
+            gaps = abs(expected - layout.read(raw)[rows]).sum(axis=(1, 2)).round(3)
             fits.append(
                 (gaps.min() * (1 + ("shifted" in layout.habits) + layout.transposed / 4), layout, pairs[gaps.argmin()])
             )

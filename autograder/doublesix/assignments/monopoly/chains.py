@@ -19,16 +19,17 @@ def matrix(stage: int, work: Work) -> Verdict:
     name = MATRICES[stage]
     usable_matrix(work.found, name)
     model = work.models[stage]
-    if old := work.repeats(model):
-        raise hint("unchanged", name=name, old=old)
+    if repeated := work.repeats(model):
+        raise hint("unchanged", name=name, old=repeated)
     charged = {habit for old in work.before(stage) for habit in old.layout.habits}
     habits = [hint(habit) for habit in model.layout.habits if habit not in charged]
     causes, row_30 = mistakes.name(model, work), _row_30(model, work) if stage else []
     if causes and not (habits or row_30) and (old := _same_helper(model, causes, work)):
-        if causes[0].kind == "unnamed deck":
-            reason = f"`{name}` and `{old}` are both wrong, and share a function. If it is one mistake, it costs once."
+        first = MATRICES[old.stage]
+        if causes[0].kind == "unnamed" and any(any(mistakes.card_moves(one, work)) for one in (model, old)):
+            reason = f"`{name}` and `{first}` are both wrong and share a function. If it is one mistake, it costs once."
             return Verdict(_share(model, work), "", doubt=f"{reason} {causes[0].message}")
-        return Verdict(1, f"`{name}` repeats the mistake of `{old}`, which costs only once.")
+        return Verdict(1, f"`{name}` repeats the mistake of `{first}`, which costs only once.")
     if not (causes or row_30 or habits):
         true = not model.layout.habits and same(model.raw[ROWS], exact.chain(stage, work.rules)[ROWS])
         return Verdict(1, f"`{name}` {'is correct' if true else 'follows from your earlier matrix'}.")
@@ -47,15 +48,15 @@ def _share(model: Model, work: Work) -> float:
     return float(SMALLEST * (WHOLE_RULE / SMALLEST) ** (abs(model.errors).sum() / rule))
 
 
-def _same_helper(model: Model, causes: list[Slip], work: Work) -> str:
+def _same_helper(model: Model, causes: list[Slip], work: Work) -> Model | None:
     """An earlier matrix that has all of these kinds of slip, and was built with one of the same functions."""
     helpers = set(work.found[MATRICES[model.stage]]["helpers"])
     for old in work.before(model.stage):
         if helpers.intersection(work.found[MATRICES[old.stage]]["helpers"]):
             charged = {slip.kind for slip in mistakes.name(old, work)}
             if {slip.kind for slip in causes} <= charged:
-                return MATRICES[old.stage]
-    return ""
+                return old
+    return None
 
 
 def _row_30(model: Model, work: Work) -> list[Slip]:

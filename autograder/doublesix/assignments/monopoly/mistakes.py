@@ -75,7 +75,7 @@ def _counterexample(model: Model, work: Work) -> Slip:
         "" if same(model.expected[start], exact.chain(model.stage, work.rules)[start]) else " for your earlier matrix"
     )
     where = f"column{'s' * (len(columns) > 1)} {', '.join(map(str, columns))}" if len(columns) < 9 else "many columns"
-    kind = "dice" if not model.stage else "unnamed deck" if any(_moves(model, work)) else "unnamed assembly"
+    kind = "unnamed" if model.stage else "dice"
     return hint("entry", kind, start=start, end=end, seen=model.matrix[start, end], fault=fault, where=where)
 
 
@@ -100,7 +100,7 @@ def _with_dice(matrix: Floats) -> Iterator[list[Slip]]:
             yield [hint(key) for key in (rolling, wrapping) if key]
 
 
-def _moves(model: Model, work: Work) -> Iterator[tuple[Floats, list[Slip]]]:
+def card_moves(model: Model, work: Work) -> Iterator[tuple[Floats, list[Slip]]]:
     """Work back from the matrix to what each card square does. There is nothing if no deck at all would give it."""
     for base, landed, known in _foundations(model, work):
         change, landings = (model.matrix - base)[ROWS], landed[ROWS][:, exact.deck(model.stage, work.rules).squares]
@@ -113,7 +113,7 @@ def _with_cards(model: Model, work: Work) -> Iterator[list[Slip]]:
     """Compare what each card square does with decks that have known faults."""
     deck = exact.deck(model.stage, work.rules)
     stays = np.eye(40, dtype=bool)[list(deck.squares)]
-    for moves, known in _moves(model, work):
+    for moves, known in card_moves(model, work):
         if model.stage == 1 and same(moves, -1.0 * stays):
             yield [hint("lost on 30"), *known]
         for right, other in [(deck, []), *_other_terms(moves, model.stage, work.rules)]:

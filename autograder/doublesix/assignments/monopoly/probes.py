@@ -64,7 +64,7 @@ def _now(student: Student, name: str) -> Any:
 def _numbers(student: Student, *names: str) -> Answers:
     """Also the earlier answers that these are computed from, where they have `changed` since they were checked."""
     inputs = set().union(*(trace(student.cells, name, MATRICES + DISTRIBUTIONS).inputs for name in names))
-    pairs = {name: (student.memo.get(name), _now(student, name)) for name in sorted(inputs)}
+    pairs = {name: (student.memo.get(name, np.nan), _now(student, name)) for name in sorted(inputs)}
     changed = {
         name: now.real
         for name, (then, now) in pairs.items()

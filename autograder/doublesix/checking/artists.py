@@ -1,4 +1,4 @@
-"""Reading matplotlib's artists back into numbers."""
+"""Reading matplotlib's artists back into numbers. What a reader cannot see is left out."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-MOST_POINTS = 50_000
-"""For one axes. Series past this are left out, so that evidence stays small."""
 
 
 class Series(TypedDict):
@@ -25,7 +23,7 @@ class Series(TypedDict):
     edges: NotRequired[Floats]
     """Of a histogram's bins."""
     labels: NotRequired[list[str]]
-    """The tick label under each bar, where every bar has one."""
+    """The tick label at each position, or "", where the axis does not simply show its own numbers."""
 
 
 class Plot(TypedDict):
@@ -34,27 +32,18 @@ class Plot(TypedDict):
     title: str
     xlabel: str
     ylabel: str
+    xlim: list[float]
+    ylim: list[float]
+    """The lowest and the highest value in view, whichever way the axis runs."""
+    linear: bool
+    """Whether both axes are."""
     series: list[Series]
+    unread: bool
+    """Whether it holds a drawing that could not be turned into series."""
 
 
-def plot(ax: Any, found: list[Series]) -> Plot:
-    figures = dict.fromkeys([ax.figure, ax.figure.figure])  # a subfigure, and the figure around it
-    same_x, same_y = ax.get_shared_x_axes().get_siblings(ax), ax.get_shared_y_axes().get_siblings(ax)
-    twins = [other for other in {*same_x, *same_y} if other.get_position(True).bounds == ax.get_position(True).bounds]
-    titles = [twin.get_title(place) for twin in twins for place in ("left", "center", "right")]
-    xlabels = [other.get_xlabel() for other in (ax, *same_x)] + [figure.get_supxlabel() for figure in figures]
-    ylabels = [other.get_ylabel() for other in (ax, *same_y)] + [figure.get_supylabel() for figure in figures]
-    kept, room = [], MOST_POINTS
-    for one in found:
-        if 0 < one["x"].size <= room:
-            kept.append(one)
-            room -= one["x"].size
-    return Plot(
-        title=" ".join(" ".join(titles + [figure.get_suptitle() for figure in figures]).split())[:500],
-        xlabel=next(filter(str.strip, xlabels), "")[:500],
-        ylabel=next(filter(str.strip, ylabels), "")[:500],
-        series=kept,
-    )
+def visible(artist: Any) -> bool:
+    return bool(artist.get_visible()) and not np.array_equal(artist.get_alpha(), 0)
 
 
 def histograms(heights: Any, edges: Any, options: Mapping[str, Any]) -> list[Series]:
@@ -69,63 +58,103 @@ def histograms(heights: Any, edges: Any, options: Mapping[str, Any]) -> list[Ser
 
 
 def series(ax: Any, items: list[Any]) -> list[Series]:
-    """What these artists and containers show. Stems or bars that were drawn one at a time make one series."""
+    """What these containers, and then artists, show. Stems or bars that were drawn one at a time make one series."""
+    from matplotlib import artist, container
+
     found: list[Series] = []
+    stems = [item for item in items if isinstance(item, container.StemContainer)]
+    heads = {stem.markerline for stem in stems}
+    done = {stem.baseline for stem in stems}
     for item in items:
         with suppress(ValueError, TypeError, IndexError):  # data that matplotlib could not draw either
-            found += _read(ax, item) if ax.name != "3d" else []
-    for kind in ("stems", "bars"):
-        single = [one for one in found if one["kind"] == kind and one["x"].size == 1]
-        if len(single) > 1:
-            found = [one for one in found if one["kind"] != kind or one["x"].size != 1] + [joined(single)]
-    for one in found:
-        if one["kind"] == "bars":
-            axis = ax.yaxis if one["horizontal"] else ax.xaxis
-            places = axis.get_majorticklocs()
-            ticks = dict(zip(np.round(places, 6), axis.get_major_formatter().format_ticks(places), strict=False))
-            if all(x in ticks for x in one["x"].round(6)):
-                one["labels"] = [str(ticks[x])[:80] for x in one["x"].round(6)]
+            if isinstance(item, container.BarContainer):
+                done.update(item)
+                found += _boxes([bar for bar in item if bar.axes and visible(bar)], item)
+            elif isinstance(item, artist.Artist) and item not in done and visible(item):
+                found += _read(ax, item, upright=item in heads)
+    for group in [(kind, horizontal, 1) for kind in ("stems", "bars") for horizontal in (False, True)]:
+        if len(single := [one for one in found if (one["kind"], one["horizontal"], one["x"].size) == group]) > 1:
+            found = [one for one in found if (one["kind"], one["horizontal"], one["x"].size) != group]
+            found.append(joined(single))
     return found
 
 
+def corners(item: Any) -> int:
+    """How much of a drawing an artist holds that `series` cannot read. A pie or a heat map is plainly no such thing."""
+    from matplotlib import artist, collections, image, patches
+
+    if not isinstance(item, artist.Artist) or not visible(item):
+        return 0
+    if isinstance(item, image.AxesImage):
+        pixels: Any = item.get_array()
+        return int(pixels.size) if pixels.ndim == 3 or np.unique(pixels).size == 2 else 0
+    if isinstance(item, collections.PatchCollection | collections.PolyCollection) and len(item.get_paths()) > 1:
+        return 0 if isinstance(item, collections.PolyQuadMesh) else 4 * len(item.get_paths())
+    if isinstance(item, patches.Rectangle | patches.StepPatch | patches.Wedge | patches.Shadow):
+        return 0
+    return len(item.get_path()) if isinstance(item, patches.Patch) else 0
+
+
 def joined(parts: list[Series]) -> Series:
-    """Several series of one kind as one."""
+    """Several series as one."""
     x, y = np.concatenate([part["x"] for part in parts]), np.concatenate([part["y"] for part in parts])
     whole = Series(kind=parts[0]["kind"], x=x, y=y, horizontal=any(part["horizontal"] for part in parts))
-    if "width" in parts[0]:
+    if all("width" in part for part in parts):
         whole["width"] = np.concatenate([part["width"] for part in parts])
+    if all("labels" in part for part in parts):
+        whole["labels"] = [label for part in parts for label in part["labels"]]
     return whole
 
 
-def _read(ax: Any, item: Any) -> Iterator[Series]:
-    from matplotlib import collections, container, lines, patches
-
-    if isinstance(item, container.BarContainer):
-        boxes = np.array([(*bar.get_xy(), bar.get_width(), bar.get_height()) for bar in item], float)
-        horizontal = item.orientation == "horizontal"
+def _boxes(bars: list[Any], container: Any = None) -> Iterator[Series]:
+    if bars:
+        boxes = np.array([(*bar.get_xy(), bar.get_width(), bar.get_height()) for bar in bars], float)
+        horizontal = container.orientation == "horizontal" if container else bool(boxes[0, 0] == 0 != boxes[0, 1])
         start, width, height = boxes.T[[1, 3, 2] if horizontal else [0, 2, 3]]
-        yield Series(kind="bars", x=start + width / 2, y=height, horizontal=horizontal, width=width)
-    elif isinstance(item, container.Container) or not item.get_visible():
-        return
-    elif isinstance(item, patches.StepPatch):
+        yield Series(kind="bars", x=start + width / 2, y=height, horizontal=horizontal, width=abs(width))
+
+
+def _read(ax: Any, item: Any, upright: bool) -> Iterator[Series]:
+    from matplotlib import collections, lines, patches
+
+    if isinstance(item, patches.StepPatch):
         heights, edges, _ = item.get_data()
         yield from histograms(heights, edges, {"orientation": item.orientation})
-    elif isinstance(item, collections.LineCollection):
+    elif isinstance(item, patches.Patch) and item.get_data_transform() is not ax.transData:  # axvspan, a legend's box
+        return
+    elif isinstance(item, patches.Rectangle):
+        yield from _boxes([item])
+    elif isinstance(item, patches.Polygon):
+        yield from _outline(np.asarray(item.get_xy(), float))
+    elif isinstance(item, collections.LineCollection) and np.any(item.get_linewidth()):
         yield from _stems(np.array([ends for ends in item.get_segments() if len(ends) == 2], float))
     elif isinstance(item, collections.PathCollection):
-        x, y = np.array(item.get_offsets(), float).T
-        yield Series(kind="points", x=x, y=y, horizontal=False)
+        yield _trace("points", np.array(item.get_offsets(), float), upright)
     elif isinstance(item, collections.PolyCollection) and len(item.get_paths()) == 1:
-        yield from _filled_steps(np.asarray(item.get_paths()[0].vertices, float)[:-1])
+        yield from _outline(np.asarray(item.get_paths()[0].vertices, float)[:-1])
     elif isinstance(item, lines.Line2D) and item.get_transform() is ax.transData:  # not axhline or axvline
         points = np.array(item.get_xydata(), float)
-        if len(points) == 2 and points[0, 0] == points[1, 0] and 0 in points[:, 1] and item.get_linestyle() != "None":
-            yield from _stems(points[None])
+        if item.get_linestyle() == "None" or not item.get_linewidth():
+            if item.get_marker() not in ("None", "none", "", " "):
+                yield _trace("points", points, upright)
+        elif np.isnan(points[2::3]).any(axis=1).all() and (stems := list(_strokes(points))):
+            yield from stems
         else:
-            kind = (
-                "points" if item.get_linestyle() == "None" else "steps" if "steps" in item.get_drawstyle() else "line"
-            )
-            yield Series(kind=kind, x=points[:, 0], y=points[:, 1], horizontal=False)
+            yield _trace("steps" if "steps" in item.get_drawstyle() else "line", points, upright)
+
+
+def _trace(kind: str, points: Floats, upright: bool = False) -> Series:
+    """A line or dots lie on their side if they run steadily along the vertical axis only."""
+    steady = [(moves > 0).all() or (moves < 0).all() for moves in np.diff(points, axis=0).T]
+    horizontal = bool(steady[1] and not steady[0] and not upright)
+    x, y = points.T[::-1] if horizontal else points.T
+    return Series(kind=kind, x=x, y=y, horizontal=horizontal)
+
+
+def _strokes(points: Floats) -> Iterator[Series]:
+    """A line of two points that rises from an axis, or several with gaps between them."""
+    ends = np.stack([points[:-1:3], points[1::3]], axis=1)
+    return (one for one in _stems(ends) if (ends[:, :, int(not one["horizontal"])] == 0).any(axis=1).all())
 
 
 def _stems(segments: Floats) -> Iterator[Series]:
@@ -137,11 +166,18 @@ def _stems(segments: Floats) -> Iterator[Series]:
             return
 
 
-def _filled_steps(corners: Floats) -> Iterator[Series]:
-    """The outline that `fill_between(step=...)` leaves: level stretches, the higher of which is each bin's top."""
-    moves = np.diff(corners, axis=0)
-    if (moves == 0).any(axis=1).all() and len(edges := np.unique(corners[:, 0])) > 2:
-        heights, level = np.zeros(len(edges) - 1), moves[:, 0] != 0
-        left = np.minimum(corners[:-1, 0], corners[1:, 0])[level]
-        np.maximum.at(heights, np.searchsorted(edges, left), corners[:-1, 1][level])
-        yield from histograms(heights, edges, {})
+def _outline(shape: Floats) -> Iterator[Series]:
+    """The top of a filled shape that stands on an axis: a bar, level stretches as of bins, or else a line."""
+    horizontal = bool((shape[:, 0] == 0).sum() > (shape[:, 1] == 0).sum())
+    x, y = shape.T[::-1] if horizontal else shape.T
+    places, level = np.unique(x), np.diff(x) != 0
+    heights = np.zeros(places.size)
+    if np.diff(y)[level].any():
+        np.maximum.at(heights, np.searchsorted(places, x), y)
+        yield Series(kind="line", x=places, y=heights, horizontal=horizontal)
+    elif places.size > 1:
+        np.maximum.at(heights, np.searchsorted(places, np.minimum(x[:-1], x[1:])[level]), y[:-1][level])
+        (steps,) = histograms(heights[:-1], places, {"orientation": "horizontal" if horizontal else ""})
+        if places.size == 2:
+            steps["kind"] = "bars"
+        yield steps

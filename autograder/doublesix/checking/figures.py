@@ -5,14 +5,15 @@ saved, closed, cleared or left open.
 """
 
 import functools
+import re
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from doublesix.checking import artists
+from doublesix.checking import artists, frames
 from doublesix.checking.artists import Plot, Series
 
 MOST_AXES = 100
@@ -22,7 +23,8 @@ MOST_AXES = 100
 @dataclass
 class _Followed:
     reported: set[Any] = field(default_factory=set)
-    histograms: list[Series] = field(default_factory=list)
+    histograms: list[tuple[list[Series], list[Any]]] = field(default_factory=list)
+    """What each call of `hist` counted, and the patches that show it."""
 
 
 @dataclass
@@ -42,11 +44,16 @@ class _Recorder:
     def read(self, ax: Any) -> None:
         """Keep what is new on these axes: a backend that never closes figures draws every part on the same ones."""
         followed = self.axes[ax]
-        new = [
-            item for item in (*ax.containers, *ax.collections, *ax.lines, *ax.patches) if item not in followed.reported
+        drawn = (*ax.containers, *ax.collections, *ax.lines, *ax.patches, *ax.images)
+        new = [item for item in drawn if item not in followed.reported]
+        histograms = [
+            one
+            for counted, patches in followed.histograms
+            if any(patch.axes and artists.visible(patch) for patch in patches)
+            for one in counted
         ]
-        if series := followed.histograms + artists.series(ax, new):
-            self.plots.append(artists.plot(ax, series))
+        if plot := frames.plot(ax, new, histograms):
+            self.plots.append(plot)
         followed.reported.update(new)
         followed.histograms = []
 
@@ -58,6 +65,7 @@ def record() -> None:
     """Start recording the figures that are drawn. Calling it again does nothing."""
     if _recorder.started:
         return
+    from IPython.core.getipython import get_ipython
     from matplotlib._pylab_helpers import Gcf
     from matplotlib.axes import Axes
 
@@ -68,7 +76,10 @@ def record() -> None:
         # New axes, `cla` and `clf` all come through here.
         if not _recorder.paused:
             if _recorder.axes.get(ax):
-                _recorder.read(ax)
+                # Clearing resets the limits of the axes that share one with it, too.
+                sharing = {*ax.get_shared_x_axes().get_siblings(ax), *ax.get_shared_y_axes().get_siblings(ax)}
+                for other in [other for other in _recorder.axes if other in sharing]:
+                    _recorder.read(other)
                 del _recorder.axes[ax]
             clear(ax)
             _recorder.follow(ax)
@@ -78,19 +89,38 @@ def record() -> None:
     @functools.wraps(hist)
     def recording_hist(ax: Any, *args: Any, **options: Any) -> Any:
         # The bins cannot be read back from the picture once `rwidth` or `align` has moved the bars.
-        before = len(ax.containers)
+        containers, patches = len(ax.containers), len(ax.patches)
         result = hist(ax, *args, **options)
         if not _recorder.paused:
             followed = _recorder.follow(ax)
-            followed.reported.update(ax.containers[before:])
-            followed.histograms += artists.histograms(result[0], result[1], options)
+            followed.reported.update(ax.containers[containers:], shapes := ax.patches[patches:])
+            followed.histograms.append((artists.histograms(result[0], result[1], options), shapes))
         return result
 
     Axes.clear, Axes.hist = recording_clear, recording_hist  # type: ignore[method-assign,assignment]
+    shell: Any = get_ipython()
+    if shell:
+        shell.display_pub.publish = _noting_pictures(shell.display_pub.publish)
+        shell.displayhook.write_format_data = _noting_pictures(shell.displayhook.write_format_data)
     _recorder.started = True
     for manager in Gcf.get_all_fig_managers():
         for ax in manager.canvas.figure.axes:
             _recorder.follow(ax)
+
+
+def _noting_pictures(show: Callable[..., Any]) -> Callable[..., Any]:
+    """Other libraries' figures, and images from files, are seen only as the notebook shows them."""
+
+    @functools.wraps(show)
+    def noting(data: Any, *args: Any, **options: Any) -> Any:
+        if isinstance(data, dict) and not _recorder.paused:
+            known = "text/latex" in data or str(data.get("text/plain")).startswith("<Figure")
+            drawn = any(re.match(r"image/|application/vnd\.(?!jupyter)", str(kind)) for kind in data)
+            if not known and (drawn or re.search("<(svg|img|canvas)", str(data.get("text/html")))):
+                _recorder.plots.append(frames.picture())
+        return show(data, *args, **options)
+
+    return noting
 
 
 def take() -> list[Plot]:

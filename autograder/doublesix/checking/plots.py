@@ -1,25 +1,30 @@
 """What a judge can ask of the plots that `figures.take` gave a probe."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from doublesix.checking import bins
 from doublesix.checking.artists import Floats, Plot, Series, joined
 
-Counted = tuple[Floats, Floats, NDArray[np.intp]]
-"""One reading of a series as a histogram: heights, widths, and each value's bin (-1 or past the end for none)."""
+UNREAD = "The plot is an image, or is made of shapes that the grader cannot turn back into numbers."
+
+
+def pieces(plot: Plot) -> Iterator[Series]:
+    """Each series as it was drawn, and then each kind's series as one, for a plot drawn a colour at a time."""
+    yield from plot["series"]
+    for kinds in (["stems"], ["bars", "histogram"], ["points"]):
+        for horizontal in (False, True):
+            parts = [one for one in plot["series"] if one["kind"] in kinds and one["horizontal"] == horizontal]
+            if len(parts) > 1:
+                yield joined(parts)
 
 
 def curves(plot: Plot) -> Iterator[Series]:
-    """Each series in order of position, and then each kind's series as one, for a plot drawn a colour at a time."""
-    found = list(plot["series"])
-    for kind in ("stems", "bars", "points"):
-        if len(parts := [one for one in plot["series"] if one["kind"] == kind]) > 1:
-            found.append(joined(parts))
-    for one in found:
+    """The `pieces`, each in order of position."""
+    for one in pieces(plot):
         x, y = np.unique(np.column_stack([one["x"], one["y"]]), axis=0).T
         yield Series(kind=one["kind"], x=x, y=y, horizontal=one["horizontal"])
 
@@ -32,12 +37,28 @@ def shows(series: Series, values: ArrayLike, tolerance: float) -> bool:
     )
 
 
+def seen(plot: Plot, series: Series) -> Floats:
+    """How much of each bar or stem is within the axis limits: 1 if its top is, and 0 if all are too flat to see."""
+    (left, right), (low, high) = (plot["ylim"], plot["xlim"]) if series["horizontal"] else (plot["xlim"], plot["ylim"])
+    x, y, half = series["x"], np.nan_to_num(series["y"]), series.get("width", 0) / 2
+    reach = half * (1 - 1e-6) + 1e-12  # a bar that only touches the frame is out of view, and a stem on it is in view
+    if plot["linear"] and abs(y).max() < (high - low) / 200:
+        return np.zeros(y.size)
+    share = np.divide(y.clip(low, high), y, out=np.ones(y.size), where=y != 0)
+    return np.where((x + reach >= left) & (x - reach <= right) & (share > 0) & (share <= 1 + 1e-9), share, 0)
+
+
+def unread(drawn: list[Plot]) -> bool:
+    """Whether one of them is mainly a drawing that we cannot read: an image, hand-made shapes, another library's."""
+    return any(plot["unread"] and all(one["x"].size < bins.MANY for one in plot["series"]) for plot in drawn)
+
+
 @dataclass(frozen=True)
 class Histogram:
     """How a plot shows a sample."""
 
     scale: str
-    """counts, shares, percentages or density."""
+    """counts, shares, percentages or density, times any power of ten. From `frequencies`, "" for any other."""
     bins: int
     covered: float
     """The share of the sample that falls inside the bins."""
@@ -45,94 +66,93 @@ class Histogram:
     """Of the axis that the sample's values lie along."""
     kind: str
     """Of the series: a judge may not want to call a line a histogram."""
+    hidden: float = 0.0
+    """The share of the sample that is inside the bins, but outside the axis limits."""
+    lowest: bool = True
+    """Whether the bins take in the lowest value."""
+    filled: int = 0
+    """How many bins are not empty."""
+    places: Floats | None = None
+    """The numbers under the bars, if they are not the sample's values in any known unit."""
+    horizontal: bool = False
 
 
 def histogram(plot: Plot, sample: ArrayLike) -> Histogram | None:
     """How the plot shows this sample's frequencies, in whatever bins it chose, or None if it does not."""
-    values = np.asarray(sample, float).ravel()
-    best, covered, bins = None, np.zeros(values.size, bool), 0
-    for one in [*plot["series"], *_totals(plot["series"])] if values.size and np.isfinite(values).all() else []:
-        for heights, widths, index in _readings(one, values):
-            inside = (index >= 0) & (index < heights.size)
-            scale = _scale(heights, widths, np.bincount(index[inside], minlength=heights.size), values.size)
-            if scale and (inside & ~covered).any():
-                bins = heights.size + (0 if inside[covered].all() else bins)
-                covered |= inside
-                label = plot["ylabel"] if one["horizontal"] else plot["xlabel"]
-                best = Histogram(scale, bins, float(covered.mean()), label, one["kind"])
-            if covered.all():
-                return best
-    return best
+    return next((found for found in frequencies([plot], sample) if found.scale), None)
 
 
-def _totals(found: list[Series]) -> Iterator[Series]:
-    """Parts of one sample in different colours, over the same bins."""
-    for kind in ("histogram", "bars"):
-        parts = [one for one in found if one["kind"] == kind]
-        if len(parts) > 1 and all(np.array_equal(one["x"], parts[0]["x"]) for one in parts):
-            total = parts[0].copy()
-            total["y"] = np.sum([one["y"] for one in parts], axis=0)
-            yield total
+def frequencies(drawn: list[Plot], sample: ArrayLike) -> list[Histogram]:
+    """Each way in which these plots show the sample, the fullest first: a series, with what others add to it."""
+    values = np.sort(np.asarray(sample, float).ravel())
+    if not values.size or not np.isfinite(values).all():
+        return []
+    parts = [part for plot in drawn for one in pieces(plot) if (part := _part(plot, _stacked(one), values))]
+    parts.sort(key=lambda part: -part.reading.order.size)
+    found = [_completed(main, parts, values.size) for main in parts[:20]]
+    return sorted(found, key=lambda one: (-one.covered, one.hidden, one.places is not None, -one.bins))
 
 
-def _scale(heights: Floats, widths: Floats, counts: NDArray[np.intp], size: int) -> str | None:
-    if not counts.any():
+@dataclass(frozen=True)
+class _Part:
+    """A series that shows some of the sample, and how much of each of its bars is in view."""
+
+    series: Series
+    label: str
+    reading: bins.Reading
+    seen: Floats
+
+    def spread(self, by_bar: ArrayLike, size: int) -> Floats:
+        """For each value of the sorted sample, its bar's number in `by_bar`; 0 if it has no bar."""
+        cuts, by_value = self.reading.cuts, np.zeros(size)
+        by_value[cuts[0] : cuts[-1]] = np.repeat(np.broadcast_to(by_bar, cuts.size - 1), np.diff(cuts))
+        return by_value
+
+
+def _stacked(one: Series) -> Series:
+    """Bars in one place as one bar: parts of a sample in different colours."""
+    x, first, bar = np.unique(one["x"].round(9), return_index=True, return_inverse=True)
+    if x.size == bar.size or "width" not in one:
+        return one
+    heights = np.bincount(bar, one["y"]).astype(float)
+    total = Series(kind=one["kind"], x=x, y=heights, horizontal=one["horizontal"], width=one["width"][first])
+    if "labels" in one:
+        total["labels"] = [one["labels"][index] for index in first]
+    return total
+
+
+def _part(plot: Plot, one: Series, values: Floats) -> _Part | None:
+    if one["x"].size < bins.MANY and one["kind"] not in ("histogram", "bars", "stems"):
         return None
-    if np.allclose(heights, counts, rtol=1e-9, atol=0):
-        return "counts"
-    for total in (size, counts.sum()):
-        shares = counts / total
-        if (widths > 0).all() and np.allclose(heights * widths, shares, rtol=1e-6, atol=0):
-            return "density"
-        for name, scale in (("shares", 1), ("percentages", 100)):
-            # They may have been rounded, to a tenth of a percent or finer.
-            if any(np.allclose(heights / scale, shares.round(digits), rtol=0, atol=1e-6) for digits in (3, 4, 5, 12)):
-                return name
-    return None
+    label, best, most = plot["ylabel"] if one["horizontal"] else plot["xlabel"], None, (0, False, False)
+    for reading in bins.readings(one, values, label):
+        if (merit := (reading.cuts[-1] - reading.cuts[0], bool(reading.scale), reading.places is None)) > most:
+            best, most = reading, merit
+        if most == (values.size, True, True):
+            break
+    return _Part(one, label, best, seen(plot, one)[best.order]) if best else None
 
 
-def _readings(one: Series, values: Floats) -> Iterator[Counted]:
-    """Only `hist` and `stairs` say where their bins are. For the rest, try each way in which people place bars."""
-    if "edges" in one:
-        yield from _binned(one["y"], one["edges"], values)
-        return
-    if not np.isfinite(one["x"]).all():
-        return
-    numbers = [
-        re.findall(r"(?<![\d.])-?\d+\.?\d*", re.sub(r"[$\\]|,(?=\d{3})", "", label)) for label in one.get("labels", [])
-    ]
-    places = [one["x"]] + ([np.array([float(found[0]) for found in numbers])] if numbers and all(numbers) else [])
-    distinct, which = np.unique(values, return_inverse=True)
-    for place in places:
-        order = np.argsort(place)
-        x, y, half = place[order], one["y"][order], one.get("width", np.zeros(place.size))[order] / 2
-        nearest = np.searchsorted(x, values - 1e-6).clip(max=x.size - 1)
-        exact = np.where(abs(x[nearest] - values) < 1e-6, nearest, -1)
-        if x.size == 1 or (exact >= 0)[(values >= x[0]) & (values <= x[-1])].all():  # a bar for each value
-            yield y, np.ones(x.size), exact
-        if x.size == distinct.size:  # the same, in order, at positions 0, 1, 2, ...
-            yield y, np.ones(x.size), which
-        yield from _binned(y, np.append(x - half, x[-1] + half[-1]), values)
-        if x.size > 1:
-            yield from _binned(y, np.linspace(values.min(), values.max(), x.size + 1), values)
-            yield from _binned(y[:-1], x, values)  # steps, with one height repeated to draw the last edge
-            yield from _binned(y[1:], x, values)
-            for at in (x, x - half):
-                # A bar may stand at the start, the middle or the end of its bin, and the last bin may be open-ended.
-                step = np.diff(at).min()
-                for shift in (0, 0.5, 1):
-                    yield from _binned(y, np.append(at, at[-1] + step) - shift * step, values)
-                    yield from _binned(y, np.append(at, values.max() + 2 * step) - shift * step, values)
-
-
-def _binned(heights: Floats, edges: Floats, values: Floats) -> Iterator[Counted]:
-    """Bins may be closed on the left, as in NumPy, or on the right, as in `pd.cut`."""
-    if not (np.diff(edges) > 0).all():
-        return
-    # Edges that were worked back from bars are off by a rounding error, which must not move a value that lies on one.
-    for nudge in (0, 1e-7, -1e-7):
-        index = np.searchsorted(edges, values + nudge, side="right") - 1
-        yield heights, np.diff(edges), index
-        index = index.copy()
-        index[abs(values - edges[0]) < 1e-6], index[abs(values - edges[-1]) < 1e-6] = 0, heights.size - 1
-        yield heights, np.diff(edges), index
+def _completed(main: _Part, parts: list[_Part], size: int) -> Histogram:
+    """Others may show what it leaves out or cuts off, but a few coarse bars do not stand in for its own."""
+    covered: NDArray[np.bool_] = main.spread(1, size) > 0
+    in_view, counts = main.spread(main.seen, size), [*np.diff(main.reading.cuts)]
+    for part in parts:
+        cuts = part.reading.cuts
+        fresh = np.array([a < b and not covered[a:b].any() for a, b in zip(cuts[:-1], cuts[1:], strict=True)])
+        helps = fresh | (fresh.size >= bins.MANY)
+        counts += [*np.diff(cuts)[fresh]]
+        covered |= part.spread(helps, size) > 0
+        in_view = np.maximum(in_view, part.spread(helps * part.seen, size))
+    return Histogram(
+        main.reading.scale,
+        len(counts),
+        float(covered.mean()),
+        main.label,
+        main.series["kind"],
+        hidden=float((covered - in_view).mean()),
+        lowest=bool(covered[0]),
+        filled=int(np.count_nonzero(counts)),
+        places=main.reading.places,
+        horizontal=main.series["horizontal"],
+    )

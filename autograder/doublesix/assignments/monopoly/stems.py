@@ -1,18 +1,20 @@
 """Judging the stem plots of parts (a) to (d)."""
 
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from doublesix.assignments.monopoly import exact
-from doublesix.assignments.monopoly.board import DISTRIBUTIONS
-from doublesix.assignments.monopoly.work import Work
-from doublesix.checking import Mistake, Verdict, plots
-from doublesix.checking.artists import Plot, Series
+from doublesix.assignments.monopoly.board import DISTRIBUTIONS, PARTS
+from doublesix.assignments.monopoly.stem_reading import TOLERANCE, Shown, showing
+from doublesix.assignments.monopoly.work import Work, answer
+from doublesix.checking import Case, Doubt, Mistake, Verdict, plots
+from doublesix.checking.artists import Floats, Plot
 
-NOT_STEMS, NO_TITLE, POSITIONS = 0.4, 0.3, 0.2
+COSTS = {"merged": 0.5, "unordered": 0.5, "no stems": 0.4, "positions": 0.2, "vague title": 0.15}
+COSTS |= dict.fromkeys(["no title", "missing", "hidden", "scale"], 0.3)
 """What a plot of the right values can lose."""
 
 _SAYS_DICE = re.compile(r"dice|\bdie\b|roll|2d6|\b(no|without)\b.*(jail|card|special)", re.I)
@@ -21,12 +23,23 @@ _SAYS_DICE = re.compile(r"dice|\bdie\b|roll|2d6|\b(no|without)\b.*(jail|card|spe
 _HINTS = {
     "no plot": ("draw no plot", "No plot was drawn for this part. Draw a stem plot of `{name}` in its cell."),
     "old plot": ("plot an earlier part's π",
-        "The plot shows the distribution of an earlier part. Plot this part's `{name}`, once that is worked out."),
+        "The plot shows the distribution of an earlier part, and not this part's `{name}`."),
     "other plot": ("plot something other than π",
-        "No plot here shows the invariant distribution. Work out `{name}`, then draw one stem for each square, in",
-        "order from 0 to 39, as high as its probability."),
+        "No plot here shows `{name}`. Draw one stem for each square, in order from 0 to 39, as high as its",
+        "probability."),
+    "no model": ("plot a π with no model behind it",
+        "The plot can earn marks once `{name}` is worked out from a transition matrix with this part's rules."),
+    "unseen": ("hide the stems", "With these axis limits, none of the stems can be seen."),
+    "merged": ("merge the squares that share a name in a plot",
+        "The heights are right, but squares with the same name share one place on the axis. Give each square its",
+        "own place, from 0 to 39."),
+    "unordered": ("plot the squares out of order",
+        "The heights are right, but the squares are not in the order of the board, from 0 to 39."),
+    "missing": ("leave a square out of a plot", "The plot has nothing on square {squares}."),
     "no stems": ("draw no stems", "The values are right, but this is not a stem plot. See `plt.stem`."),
-    "no title": ("leave a plot untitled", "The plot has no title. Set it before `plt.show()`."),
+    "scale": ("scale a plot wrongly", "The plot has the right shape, but its heights are not the probabilities."),
+    "hidden": ("hide stems with the axis limits", "The axis limits hide or cut off {count} of the stems."),
+    "no title": ("leave a plot untitled", "The plot shows no title."),
     "vague title": ("do not mention the dice in the title",
         "The title should say that this model has the dice only: use the word 'dice'."),
     "positions": ("misnumber the squares in a plot",
@@ -34,39 +47,93 @@ _HINTS = {
 }
 # fmt: on
 
+Slips = dict[str, Mistake]
+
 
 def hint(key: str, /, **values: Any) -> Mistake:
     name, *lines = _HINTS[key]
     return Mistake(" ".join(lines).format(**values), name)
 
 
-def plot(stage: int, drawn: list[Plot], work: Work) -> Verdict:
-    """The best of the plots drawn since the previous part's."""
+def plot(stage: int, drawn: list[Plot], work: Work, case: Case | None = None) -> Verdict:
+    """The best of the plots drawn since the previous part's. A slip that an earlier plot paid for costs nothing."""
+    case = case or Case(drawn)
+    paid: set[str] = set()
+    for old in range(stage):
+        if f"{PARTS[old]}_plot" not in case.doubts:
+            paid.update(_best(old, case.earlier.get(f"{PARTS[old]}_plot", []), work, case, paid) or {})
+    slips = _best(stage, drawn, work, case, paid)
+    if slips is None:
+        raise Doubt(plots.UNREAD) if plots.unread(drawn) else _no_match(stage, drawn, work, case)
+    share = max(0.0, 1 - _cost(slips, paid))
+    if "no stems" in slips.keys() - paid and any(one["unread"] for one in drawn):  # dots on hand-made stems, perhaps
+        return Doubt(plots.UNREAD).verdict(share)
+    lines = [
+        slip.message + " That cost points in an earlier plot, and not again." * (key in paid)
+        for key, slip in slips.items()
+    ]
+    return Verdict(share, "\n".join(lines) or "Correct.", tuple(slips[key].name for key in slips if key not in paid))
 
-    def showing(stage: int) -> Iterator[tuple[Plot, Series]]:
-        wanted = [exact.distribution(stage, work.rules), *work.own_distributions(stage)]
-        wanted += [values[part] for values in wanted if values.size == 41 for part in (slice(40), slice(1, 41))]
-        for one in drawn:
-            for curve in plots.curves(one):
-                if any(plots.shows(curve, values, 0.01 * abs(values).max()) for values in wanted):
-                    yield one, curve
 
-    if verdicts := [_presentation(stage, *found, work) for found in showing(stage)]:
-        return max(verdicts, key=lambda verdict: verdict.share)
-    key = "old plot" if any(any(showing(old)) for old in range(stage)) else "other plot" if drawn else "no plot"
-    raise hint(key, name=DISTRIBUTIONS[stage])
+def _no_match(stage: int, drawn: list[Plot], work: Work, case: Case) -> Exception:
+    own = work.own_distributions(stage)
+    models = not (own and stage in work.distributions) and case.doubts.keys() & PARTS[: stage + 1]
+    if models or (not drawn and any(check.endswith("_plot") for check in case.doubts)):
+        return Doubt("This plot builds on an earlier part, which waits for a person too.")
+    name = DISTRIBUTIONS[stage]
+    if not drawn:
+        return hint("no plot", name=name)
+    if any(showing(drawn, _wanted(stage, work, case))):
+        return hint("unseen")
+    if not own and (stage not in work.distributions or any(showing(drawn, [work.distributions[stage]]))):
+        return hint("no model", name=name)
+    # A level line across wrong stems is not the plot of (a).
+    kinds = {shown.series["kind"] for old in range(stage) for shown in showing(drawn, _wanted(old, work, case))}
+    old = "stems" in kinds or (kinds and all(len(one["series"]) == 1 for one in drawn))
+    return hint("old plot" if old else "other plot", name=name)
 
 
-def _presentation(stage: int, drawn: Plot, curve: Series, work: Work) -> Verdict:
-    faults, x = {}, curve["x"]
-    if curve["kind"] != "stems":
-        faults[hint("no stems")] = NOT_STEMS
-    if not drawn["title"]:
-        faults[hint("no title")] = NO_TITLE
-    elif stage == 0 and not _SAYS_DICE.search(drawn["title"]):
-        faults[hint("vague title")] = NO_TITLE / 2
-    charged = any(model.layout.size == 41 or "shifted" in model.layout.habits for model in work.before(stage + 1))
-    if not charged and not np.allclose(x, np.arange(x.size), rtol=0, atol=0.45):
-        faults[hint("positions", first=x[0], last=x[-1])] = POSITIONS
-    message = "\n".join(fault.message for fault in faults) or "Correct."
-    return Verdict(1 - sum(faults.values()), message, tuple(fault.name for fault in faults))
+def _cost(slips: Slips, paid: set[str]) -> float:
+    return sum(COSTS[key] for key in slips if key not in paid)
+
+
+def _best(stage: int, drawn: list[Plot], work: Work, case: Case, paid: set[str]) -> Slips | None:
+    """The slips of the plot that shows π best; None if none shows it."""
+    found = (_slips(stage, shown, work) for shown in showing(drawn, _wanted(stage, work, case)))
+    seen = [slips for slips in found if slips is not None]
+    return min(seen, key=lambda slips: (_cost(slips, paid), len(slips)), default=None)
+
+
+def _wanted(stage: int, work: Work, case: Case) -> list[Floats]:
+    """The true π and the student's own, which beside a real matrix may be of any length."""
+    wanted = [exact.distribution(stage, work.rules), *work.own_distributions(stage)]
+    if work.earnest(stage) and PARTS[stage] in case.earlier and stage not in work.distributions:
+        with suppress(Mistake):
+            wanted.append(answer(case.earlier[PARTS[stage]], DISTRIBUTIONS[stage]).real.ravel())
+    wanted += [pi[part] for pi in wanted if pi.size == 41 for part in (slice(40), slice(1, 41))]
+    return [pi for pi in wanted if pi.size > 30 and np.isfinite(pi).all() and pi.any()]
+
+
+def _slips(stage: int, shown: Shown, work: Work) -> Slips | None:
+    """None if the axis limits leave nothing to see."""
+    series, title, slips = (
+        shown.series,
+        shown.plot["title"],
+        {key: hint(key, **shown.slips[key]) for key in shown.slips},
+    )
+    if series["kind"] != "stems" and not (series["kind"] == "bars" and series["width"].max() <= 0.3):
+        slips["no stems"] = hint("no stems")
+    if not title:
+        slips["no title"] = hint("no title")
+    elif stage == 0 and not _SAYS_DICE.search(title):
+        slips["vague title"] = hint("vague title")
+    if any(model.layout.size == 41 or "shifted" in model.layout.habits for model in work.before(stage + 1)):
+        slips.pop("positions", None)
+    frame, true = shown.plot.copy(), exact.distribution(stage, work.rules)
+    if shown.pi.size != true.size or abs(shown.pi - true).max() > TOLERANCE * true.max():
+        # Limits that suit the true π are no new mistake when the student's own does not fit them.
+        frame["xlim" if series["horizontal"] else "ylim"], frame["linear"] = [-np.inf, np.inf], False
+    in_view = plots.seen(frame, series)[abs(series["y"]) > TOLERANCE * abs(series["y"]).max()]
+    if hidden := int((in_view < 0.97).sum()):
+        slips["hidden"] = hint("hidden", count=hidden)
+    return slips if in_view.any() else None

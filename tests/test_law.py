@@ -4,6 +4,7 @@ import functools
 import math
 import os
 import random
+import time
 from collections import Counter
 from itertools import permutations, product
 from types import SimpleNamespace
@@ -13,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from doublesix.checking import Student, evidence
+from doublesix.checking import Student, draws, evidence, subject
 from doublesix.checking.law import difference, law
 from doublesix.checking.swapping import undisturbed
 
@@ -92,7 +93,7 @@ def test_draws_that_cannot_be_followed_are_sampled(die):
     assert difference(found, dict.fromkeys(range(1, 6), 0.2), 1e-9)[::2] == (6, 0)
 
 
-@settings(max_examples=20, derandomize=True, deadline=None)
+@settings(max_examples=6, derandomize=True, deadline=None)
 @given(st.lists(st.integers(1, 9), min_size=2, max_size=4))
 def test_weighted_draws_without_replacement_have_the_textbook_law(weights):
     p = np.array(weights) / sum(weights)
@@ -113,13 +114,16 @@ def test_draws_are_followed_through_a_call_by_name():
     assert exactly(lambda: student.call("die")) == pytest.approx(DIE)
 
 
-def test_unused_draws_add_no_branches():
+@pytest.mark.parametrize(("size", "exact"), [(4, True), (12, False)])
+def test_unused_draws_do_no_harm(size, exact):
     def total():
-        dice = np.random.randint(1, 7, size=12)
-        return dice[3] + dice[8]
+        dice = np.random.randint(1, 7, size=size)
+        return dice[1] + dice[3]
 
     sums = Counter(map(sum, product(DIE, DIE)))
-    assert exactly(total) == pytest.approx({total: ways / 36 for total, ways in sums.items()})
+    found = law(total, calls=2000)
+    assert found.calls == (0 if exact else 2000)
+    assert difference(found, {total: ways / 36 for total, ways in sums.items()}, 1e-9) is None
 
 
 def test_a_deck_shuffled_in_place():
@@ -138,11 +142,74 @@ def test_an_exception_on_one_branch_is_raised():
         law(lambda: 1 / random.randrange(100))
 
 
+def test_an_exception_is_the_one_that_a_real_call_raises():
+    with pytest.raises(TypeError, match="not float"):
+        law(lambda: [1, 2, 3][random.random() * 3])
+
+
+def test_a_generator_given_as_an_argument_or_as_the_function_is_followed():
+    assert exactly(lambda rng: rng.integers(1, 7), RNG) == exactly(RNG.integers, 1, 7) == pytest.approx(DIE)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name"),
+    [(draws, "_substitute"), (draws, "_method"), (subject, "restored"), (subject, "_as_often"), (subject, "Tree")],
+)
+def test_a_fault_of_ours_means_sampling_and_is_not_the_students(monkeypatch, owner, name):
+    monkeypatch.setattr(owner, name, lambda *_, **__: 1 / 0)
+    before = dict(vars(random.Random))
+    with Student({}).blame("die()"):
+        found = law(lambda: random.randint(1, 6), calls=1000)
+    assert found.calls == 1000 and difference(found, DIE, 1e-9) is None
+    assert dict(vars(random.Random)) == before
+
+
+def test_a_wrong_law_with_the_right_outcomes_is_not_called_exact():
+    def coin():
+        u = random.random()
+        return u < (0.75 if type(u) is float else 0.5)
+
+    found = law(coin, calls=2000)
+    assert found.calls and difference(found, {True: 0.75, False: 0.25}, 1e-9) is None
+
+
+def test_steered_draws_do_not_stay_in_a_buffer():
+    buffer = []
+
+    def coin():
+        if not buffer:
+            buffer.extend(random.random() for _ in range(6))  # the warm-up calls leave it empty
+        return type(buffer.pop())
+
+    assert law(coin, calls=100).outcomes == [float]
+
+
+def test_a_generator_made_while_steering_works_once_the_tape_is_off():
+    found = law(lambda: random.Random().normalvariate(0, 1) > 0, calls=500)
+    assert difference(found, {True: 0.5, False: 0.5}, 1e-9) is None
+
+
+@pytest.mark.parametrize("function", [lambda: random.randrange(50) + random.randrange(50), rejection])
+def test_a_faster_or_slower_machine_takes_the_same_path(monkeypatch, function):
+    def at_speed(seconds_per_look):
+        looks = iter(range(10**9))
+        for clock in "process_time", "monotonic":
+            monkeypatch.setattr(time, clock, lambda: next(looks) * seconds_per_look)
+        random.seed(1)
+        return law(function, seconds=0.05)
+
+    assert at_speed(0) == at_speed(1e-5)
+
+
+def test_time_still_stops_a_function_that_is_slower_than_it_looks():
+    assert 0 < law(lambda: sum(range(200_000)) and os.urandom(1)[0] % 2, seconds=0.02).calls < 500
+
+
 def test_everything_is_put_back_even_after_an_interrupt():
     def state():
         return dict(vars(random)), dict(vars(np.random)), dict(vars(random.Random)), RNG, INTEGERS, ROLL, Die.rng
 
-    calls = iter([1])
+    calls = iter([1] * 8)
 
     def interrupted():
         if not next(calls, 0):

@@ -8,7 +8,8 @@ import copy
 import math
 import random
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from doublesix.checking.swapping import swapped
 from doublesix.checking.tape import MOST_DRAWS, Uniform, tape
 
 _WHOLE = (int, np.integer)
-_NUMPY_SEED = np.random.seed
+_NUMPY_SEED, _START = np.random.seed, random.Random.__init__
 
 
 def _many(draw: Callable[[], Any], size: Any) -> Any:
@@ -39,12 +40,12 @@ def _whole(low: int, high: int, kind: Callable[[Any], Any]) -> Callable[[], Any]
 def _integers(low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False) -> Any:
     low, high = (0, low) if high is None else (low, high)
     draw = _whole(low, high + endpoint, np.dtype(dtype).type)
-    return tape.number(draw) if size is None else _many(lambda: tape.number(draw), size)
+    return draw() if size is None else _many(draw, size)
 
 
 def _randint(low: Any, high: Any = None, size: Any = None, dtype: Any = int) -> Any:
     if size is None and dtype is int:
-        return tape.number(_whole(0, low, int) if high is None else _whole(low, high, int))
+        return (_whole(0, low, int) if high is None else _whole(low, high, int))()
     return _integers(low, high, size, dtype)
 
 
@@ -59,8 +60,6 @@ def _dealer(items: Any, replace: bool = True, p: Any = None) -> Callable[[], Any
         at = tape.pick(len(left), p and [p[i] / total for i in left])
         return items[left[at] if replace else left.pop(at)]
 
-    if tape.lazy and all(isinstance(item, int | float | np.number) for item in items):
-        return lambda: tape.number(draw)
     return draw
 
 
@@ -90,7 +89,10 @@ def _permutation(x: Any) -> Any:
 
 
 def _uniform(low: float = 0.0, high: float = 1.0, size: Any = None) -> Any:
-    return Uniform() * (high - low) + low if size is None else _many(lambda: Uniform() * (high - low) + low, size)
+    if size is None:
+        return Uniform() * (high - low) + low
+    # Comparing an array's element gives a NumPy truth value, and two of those add up to True, not to 2.
+    return _many(lambda: Uniform(np.float64(1)) * (high - low) + low, size)
 
 
 def _seed(seed: Any = None, *_: Any, **named: Any) -> None:
@@ -109,15 +111,17 @@ _NUMPY: dict[str, Callable[..., Any]] = {
     "random_sample": lambda size=None: _uniform(size=size),
     "rand": lambda *shape: _uniform(size=shape or None),
     "seed": _seed,
+    "set_state": _seed,
 }
 _PYTHON: dict[str, Callable[..., Any]] = {
     # Every other method of `random.Random` is written in terms of these.
-    "_randbelow": lambda n: tape.number(_whole(0, n, int)) if tape.lazy else tape.pick(n),
+    "_randbelow": tape.pick,
     "choice": lambda seq: _dealer(seq)(),
     "getrandbits": lambda bits: tape.pick(2**bits),
     "random": Uniform,
     "shuffle": _shuffle,
     "seed": _seed,
+    "setstate": _seed,
 }
 
 
@@ -131,7 +135,16 @@ def _method(real: Callable[..., Any], steered: Callable[..., Any] | None) -> Cal
         tape.on = False
         return real(self, *args, **named)
 
+    method.__name__ = real.__name__
     return method
+
+
+def _start(self: random.Random, x: Any = None) -> None:
+    """A new `Random` is really seeded, since it may outlive the tape, and would otherwise give only zeros."""
+    on, tape.on = tape.on, False
+    _START(self, x)
+    tape.on = on
+    _seed(x)
 
 
 def _steered(kind: type) -> type:
@@ -148,7 +161,7 @@ def _steered(kind: type) -> type:
 
 
 _Generator, _RandomState = _steered(Generator), _steered(RandomState)
-_fresh = _Generator(np.random.PCG64())
+_fresh = _Generator(np.random.PCG64(0))
 
 
 def _default_rng(seed: Any = None) -> Any:
@@ -184,13 +197,21 @@ def _numpy_seed(seed: Any = None) -> None:
 
 @contextmanager
 def steering(function: Callable[..., Any]) -> Iterator[None]:
-    """Send the draws of `function` to the tape, however it has imported or stored its generators."""
+    """Send the draws of `function` to the tape, however it has imported or stored its generators.
+
+    If that fails, the tape is not `ready`, and no call is followed.
+    """
     twins: dict[int, Any] = {}
     with ExitStack() as undo:
-        for kind in random.SystemRandom, random.Random:
-            for name, steered in _PYTHON.items():
-                real = getattr(kind, name)
-                undo.callback(*((setattr, kind, name, real) if name in vars(kind) else (delattr, kind, name)))
-                setattr(kind, name, _method(real, steered))
-        undo.enter_context(swapped(function, lambda value: _substitute(value, twins), vars(random), vars(np.random)))
+        with suppress(Exception):
+            for kind in random.SystemRandom, random.Random:
+                methods = {name: _method(getattr(kind, name), steered) for name, steered in _PYTHON.items()}
+                for name, method in (methods | {"__init__": _start}).items():
+                    real = vars(kind).get(name)
+                    undo.callback(*((setattr, kind, name, real) if real else (delattr, kind, name)))
+                    setattr(kind, name, method)
+            substitute = partial(_substitute, twins=twins)
+            undo.enter_context(swapped(function, substitute, vars(random), vars(np.random)))
+            undo.callback(setattr, tape, "ready", False)
+            tape.ready = True
         yield

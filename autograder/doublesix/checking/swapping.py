@@ -24,23 +24,33 @@ def swapped(function: Any, substitute: Callable[[Any], Any], *namespaces: dict[s
     That covers its globals, closure, default arguments and attributes, and those of the helpers, objects and
     containers found there, but not the inside of libraries. `substitute` returns a value itself to leave it alone.
     """
+    search = _Search(function, substitute)
+    for namespace in namespaces:
+        for name, old in namespace.items():
+            search.plan(namespace.__setitem__, name, old, substitute(old))
     with ExitStack() as undo:
-        for namespace in namespaces:
-            for name, value in list(namespace.items()):
-                if (new := substitute(value)) is not value:
-                    undo.callback(namespace.__setitem__, name, value)
-                    namespace[name] = new
-        _Search(substitute, undo, {"__main__", getattr(function, "__module__", None)}).visit(function, 0)
+        for put, key, old, new in search.changes:
+            put(key, new)
+            undo.callback(put, key, old)
         yield
 
 
 class _Search:
-    def __init__(self, substitute: Callable[[Any], Any], undo: ExitStack, modules: set[str | None]) -> None:
-        self.substitute, self.undo, self.modules = substitute, undo, modules
+    """What can be reached from `root`, and the `changes` to make. It makes none, so it never meets a stand-in."""
+
+    def __init__(self, root: Any, substitute: Callable[[Any], Any] = lambda value: value) -> None:
+        self.substitute, self.modules = substitute, {"__main__", getattr(root, "__module__", None)}
         self.seen: dict[int, tuple[Any, Any]] = {}
+        self.changes: list[tuple[Callable[[Any, Any], None], Any, Any, Any]] = []
+        self.globals: list[tuple[dict[str, Any], str]] = []
+        self.visit(root, 0)
+
+    def plan(self, put: Callable[[Any, Any], None], key: Any, old: Any, new: Any) -> None:
+        if new is not old:
+            self.changes.append((put, key, old, new))
 
     def visit(self, value: Any, depth: int) -> Any:
-        """What should stand where `value` does. Whatever can be changed in place is."""
+        """What should stand where `value` does. Whatever can be changed in place stays."""
         if id(value) not in self.seen and depth < _DEEPEST:
             new = self.substitute(value)
             self.seen[id(value)] = value, new
@@ -61,7 +71,7 @@ class _Search:
             self._items(value, list(value if kind is dict else range(len(value))), depth)
         elif kind is FunctionType:
             if value.__module__ in self.modules:
-                self._items(value.__globals__, _names(value.__code__) & value.__globals__.keys(), depth)
+                self._globals(value.__globals__, sorted(_names(value.__code__) & value.__globals__.keys()), depth)
             self.visit(value.__closure__, depth)
             self._attributes(value, ["__defaults__", "__kwdefaults__", "__dict__"], depth)
         elif kind is CellType:
@@ -69,7 +79,7 @@ class _Search:
         elif kind in (MethodType, staticmethod, classmethod):
             self.visit((value.__func__, getattr(value, "__self__", None)), depth)
         elif kind is Student:  # a probe's own function, which calls the student's by name
-            self._items(value.names, [name for name in value.names if not name.startswith("__")], depth)
+            self._globals(value.names, [name for name in value.names if not name.startswith("__")], depth)
         elif kind is property:
             self.visit(value.fget, depth)
         elif issubclass(kind, type):
@@ -81,20 +91,20 @@ class _Search:
             self._attributes(value, ["__dict__", *getattr(kind, "__slots__", ())], depth)
         return value
 
+    def _globals(self, namespace: dict[str, Any], names: list[str], depth: int) -> None:
+        self.globals += [(namespace, name) for name in names]
+        self._items(namespace, names, depth)
+
     def _items(self, holder: Any, keys: Any, depth: int) -> None:
         for key in keys:
-            old = holder[key]
-            if (new := self.visit(old, depth)) is not old:
-                self.undo.callback(holder.__setitem__, key, old)
-                holder[key] = new
+            self.plan(holder.__setitem__, key, holder[key], self.visit(holder[key], depth))
 
     def _attributes(self, holder: Any, names: list[str], depth: int) -> None:
+        put = partial(type.__setattr__ if issubclass(type(holder), type) else object.__setattr__, holder)  # if frozen
         for name in names:
-            with suppress(Exception):  # an empty cell, a frozen object, or a student's own __getattr__
+            with suppress(Exception):  # an empty cell, or a student's own __getattr__
                 old = vars(holder)[name] if isinstance(holder, type) else getattr(holder, name)
-                if (new := self.visit(old, depth)) is not old:
-                    setattr(holder, name, new)
-                    self.undo.callback(setattr, holder, name, old)
+                self.plan(put, name, old, self.visit(old, depth))
 
 
 def _names(code: CodeType) -> set[str]:
@@ -104,15 +114,21 @@ def _names(code: CodeType) -> set[str]:
 @contextmanager
 def undisturbed(names: dict[str, Any]) -> Iterator[None]:
     """Afterwards a notebook's variables, and the collections and random generators in them, are as they were."""
-    before = dict(names)
+    iterators = {name: value for name, value in names.items() if type(value).__name__ in ("iterator", "list_iterator")}
+    before = names | {name: copy.copy(value) for name, value in iterators.items()}
     with ExitStack() as undo:
-        search = _Search(lambda value: value, undo, {"__main__"})
-        for name, value in names.items():
-            if not name.startswith("__"):
-                search.visit(value, 0)
-            if type(value).__name__ in ("iterator", "list_iterator"):
-                before[name] = copy.copy(value)
         undo.callback(names.update, before)
+        undo.enter_context(restored(Student(names)))
+        yield
+
+
+@contextmanager
+def restored(function: Any) -> Iterator[None]:
+    """Afterwards the variables, collections and random generators that `function` can reach are as they were."""
+    search = _Search(function)
+    with ExitStack() as undo:
+        for namespace, name in search.globals:
+            undo.callback(namespace.__setitem__, name, namespace[name])
         undo.callback(random.setstate, random.getstate())
         undo.callback(np.random.set_state, np.random.get_state(legacy=False))
         for value, _ in search.seen.values():

@@ -7,7 +7,7 @@ import random
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from doublesix.checking.lazy import Lazy
+import numpy as np
 
 MOST_DRAWS, MOST_BRANCHES = 24, 200_000
 
@@ -20,7 +20,9 @@ class Tape:
     """
 
     def __init__(self) -> None:
-        self.on = self.seeded = self.lazy = False
+        self.on = self.seeded = False
+        self.ready = False
+        """Whether the stand-ins are in place."""
         self.script: Sequence[int] = ()
         self.sizes: list[int] = []
         self.chance = 1.0
@@ -37,10 +39,6 @@ class Tape:
         choice = self.script[at] % options if at < len(self.script) else 0
         self.chance *= 1 / options if chances is None else chances[choice]
         return choice
-
-    def number(self, draw: Callable[[], Any]) -> Any:
-        """The number that `draw` picks: at once, or if the tape is `lazy`, when it is first needed."""
-        return Lazy(draw) if self.lazy else draw()
 
 
 tape = Tape()
@@ -80,7 +78,7 @@ class Uniform:
         tape.on = False
         low, high = self.span
         self.span[:] = [low + (high - low) * _spare()] * 2
-        return self.scale * self.span[0] + self.shift
+        return float(self.scale * self.span[0] + self.shift)
 
     def __add__(self, other: Any) -> Any:
         return Uniform(self.scale, self.shift + other, self.span) if _plain(other) else float(self) + other
@@ -107,6 +105,9 @@ class Uniform:
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._whole(0.5) if digits is None else float(self), digits)
 
+    def __deepcopy__(self, memo: Any) -> "Uniform":
+        return self
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
@@ -114,7 +115,7 @@ class Uniform:
 
 
 def _plain(value: Any) -> bool:
-    return isinstance(value, int | float)
+    return isinstance(value, int | float | np.integer)
 
 
 def _comparison(compare: Callable[[float, Any], Any]) -> Callable[[Uniform, Any], Any]:

@@ -1,24 +1,35 @@
 """Finding the law of the student's turn from every square, with much cash and with little."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from doublesix.assignments.miniopoly.rules import JAIL, SQUARES, Rules
 from doublesix.checking import Mistake, Student
-from doublesix.checking.draws import steering
-from doublesix.checking.law import Arguments, Budget, Raised, Subject, Tree, Unfollowable
+from doublesix.checking.effort import Allowance
 from doublesix.checking.student import as_number, describe
+from doublesix.checking.subject import Arguments, Path, Raised, Subject, Tree, Unfollowable, scattered
 
 NOWHERE = -1
 """Stands for the square of a bankrupt player, which is not judged."""
 
-FOLLOWING_SECONDS, SAMPLING_SECONDS = 4, 3
+SECONDS = 3
+"""For following, and for sampling. A turn that is deemed too slow for the numbers below gets fewer calls."""
+
 RUN_START, RUN_CALLS = 10, 8000
 RICH_CALLS, POOR_CALLS = 2500, 50
 """From each start, when sampling. The first misses a slip on one roll and one card of five once in a million."""
+
+CONFIRMING_CALLS = 50
+"""From each start, to confirm its exact law."""
+
+ODD_CALLS = 40_000
+"""When sampling, shared among the starts at which a replay suggests a slip."""
+
+EDGE_BRANCHES = 250
+"""From each square, to replay with little cash. Unused draws then hide a given roll once in a thousand."""
 
 
 def plenty(rules: Rules) -> int:
@@ -50,23 +61,22 @@ def observe(student: Student) -> dict[str, Any]:
     first = [subject.call(start) for start in rich]  # whatever the function sets up on first use must be real
     if all(isinstance(outcome, Raised) for outcome in first):
         raise _explain(student, rich[0], first[0])
+    subject.weigh(rich[::4])
     found: dict[str, Mapping[Arguments, Mapping[Any, float]]] = {}
-    try:
-        with steering(subject.function):
-            trees = _follow(subject, rich, student.rules)
-        subject.confirm(trees, calls=40 if trees[rich[0]].lazy else 8)
-        found["exact"] = {start: tree.chances for start, tree in trees.items()}
-    except Unfollowable:
-        pass
     run: list[Any] = []
-    if not found:
+    if exact := subject.exact(lambda: _follow(subject, rich, student.rules), CONFIRMING_CALLS, SECONDS / 3):
+        found["exact"] = exact
+        if subject.seeded:
+            found["sample"] = subject.sample(rich, 200, SECONDS)
+    else:
+        odd = subject.steer(
+            lambda: _odd_starts(subject, rich, lambda start: subject.glimpse(start, EDGE_BRANCHES), student.rules)
+        )
         run = _run(subject, plenty(student.rules))
-        found["sample"] = _sample(subject, rich)
-    elif subject.seeded:
-        found["sample"] = subject.sample(rich, 200, SAMPLING_SECONDS)
+        found["sample"] = _sample(subject, rich, odd or [])
     crashes = (
-        _explain(student, start, outcome)
-        for start, law in next(iter(found.values())).items()
+        _explain(student, *subject.crashes[outcome])
+        for law in next(iter(found.values())).values()
         for outcome in law
         if isinstance(outcome, Raised)
     )
@@ -80,64 +90,79 @@ def observe(student: Student) -> dict[str, Any]:
 
 
 def _follow(subject: Subject, rich: list[tuple[int, int]], rules: Rules) -> dict[Arguments, Tree]:
-    """Exact laws with plenty of cash, and wherever less cash changes more than it should."""
-    budget = Budget(FOLLOWING_SECONDS)
+    """Exact laws with plenty of cash, and wherever less cash changes more than it should.
+
+    Unused draws multiply the branches. They are followed as long as that takes no more calls than a sample would.
+    """
     trees: dict[Arguments, Tree] = {}
-    for start in rich:
-        trees[start] = subject.tree(start, budget)
-        if budget.used() > 0.1 + 1.5 * len(trees) / SQUARES:
-            raise Unfollowable  # it would not finish, so keep the time for sampling
-    budget = Budget(FOLLOWING_SECONDS)
-    poor = [(0, 1), (JAIL, 1)]
-    for start in rich:
-        odd = sorted(_odd_cash(subject, start, trees[start], rules)) if budget.used() < 1.5 else []
-        poor += [(start[0], cash) for cash in odd[:1] + odd[1:][-1:]]
-    budget = Budget(FOLLOWING_SECONDS)
+
+    def follow(start: Arguments, allowance: Allowance, share: float = 1) -> None:
+        trees[start] = tree = subject.tree(start, allowance, share)
+        subject.repeat(start, tree.branches, subject.allow(SECONDS / SQUARES, len(tree.chances)))
+
+    subject.replay(rich[0], ())
+    patience = 3 if subject.seeded else 1  # a sample of a turn that seeds its generator shows none of the other rules
+    allowance = subject.allow(patience * SECONDS, patience * RICH_CALLS * SQUARES)
+    for square, cash in rich:
+        follow((square, cash), allowance, (square + 5) / (SQUARES + 4))  # give up early if it will not finish
+    poor = [(0, 1), (JAIL, 1), *_odd_starts(subject, rich, lambda start: trees[start].branches, rules)]
+    allowance = subject.allow(SECONDS, RICH_CALLS * SQUARES)
     for start in dict.fromkeys(poor):
-        if len(trees) < SQUARES + 4 or budget.used() < 0.5:
-            trees[start] = subject.tree(start, Budget(FOLLOWING_SECONDS))
+        if len(trees) < SQUARES + 4 or allowance.used() < 0.5:
+            follow(start, allowance)
     return trees
 
 
-def _odd_cash(subject: Subject, start: tuple[int, int], tree: Tree, rules: Rules) -> set[int]:
-    """Replay each branch on both sides of the cash that it costs: the same gain, or bankruptcy, should come of it.
+def _odd_starts(
+    subject: Subject, rich: list[tuple[int, int]], branches: Callable[[Arguments], dict[Path, Any]], rules: Rules
+) -> list[tuple[int, int]]:
+    """For each square, the least and the most cash at which a branch does not end as it does with plenty."""
+    allowance, starts = subject.allow(2 * SECONDS, RICH_CALLS * SQUARES), []
+    for start in rich:
+        odd = sorted(_odd_cash(subject, start, branches(start), rules)) if allowance.used() < 1 else []
+        starts += [(start[0], cash) for cash in odd[:1] + odd[1:][-1:]]
+    return starts
+
+
+def _odd_cash(subject: Subject, start: tuple[int, int], branches: dict[Path, Any], rules: Rules) -> set[int]:
+    """Replay branches on both sides of the cash that they cost: the same gain, or bankruptcy, should come of it.
 
     This only says where to look. The judge sees whole laws, and so assumes nothing about how draws are used.
     """
     square, rich = start
     odd: set[int] = set()
-    for outcome, paths in tree.paths.items():
-        if isinstance(outcome, Raised):
+    examples = dict.fromkeys({outcome: path for path, outcome in branches.items()}.values())
+    for path in examples | dict.fromkeys(scattered(branches, EDGE_BRANCHES)):
+        if isinstance(outcome := branches[path], Raised):
             continue
         end, cost = outcome[0], round(rich - outcome[1])
-        levels = {1, cost - 1, cost, cost + 1, rules.start_cash, 100 * rich}
-        for path in paths[:: math.ceil(len(paths) / 6)]:
-            for cash in levels - odd:
-                expected = (end, cash - cost) if cash > cost else (NOWHERE, 0)
-                if 0 < cash <= 100 * rich and subject.replay((square, cash), path, tree.lazy) != expected:
-                    odd.add(cash)
-                    if any(subject.replay(start, path, tree.lazy) != outcome for _ in range(8)):
-                        raise Unfollowable
-            levels = {1, cost, cost + 1}
+        levels = {1, cost, cost + 1} | ({cost - 1, rules.start_cash, 100 * rich} if path in examples else set())
+        for cash in levels - odd:
+            expected = (end, cash - cost) if cash > cost else (NOWHERE, 0)
+            if 0 < cash <= 100 * rich and subject.replay((square, cash), path) != expected:
+                odd.add(cash)
+                if any(subject.replay(start, path) != outcome for _ in range(8)):
+                    raise Unfollowable
     return odd
 
 
 def _run(subject: Subject, cash: int) -> list[Any]:
     """Outcomes from one start in the order in which they came, to show whether a call depends on the last."""
-    budget, run = Budget(SAMPLING_SECONDS / 6), list[Any]()
-    while len(run) < RUN_CALLS and budget.used() < 1:
+    allowance, run = subject.allow(SECONDS / 6, RUN_CALLS), list[Any]()
+    while allowance.used() < 1:
         run += [subject.call((RUN_START, cash)) for _ in range(20)]
     return [outcome for outcome in run if not isinstance(outcome, Raised)]
 
 
-def _sample(subject: Subject, rich: list[tuple[int, int]]) -> dict[Arguments, Any]:
-    counts = subject.sample(rich, RICH_CALLS, SAMPLING_SECONDS)
+def _sample(subject: Subject, rich: list[tuple[int, int]], odd: list[tuple[int, int]]) -> dict[Arguments, Any]:
+    counts = subject.sample(rich, RICH_CALLS, SECONDS)
     poor = []
     for square, cash in rich:
         costs = sorted({round(cash - seen[1]) for seen in counts[square, cash] if not isinstance(seen, Raised)})
         edges = {1} | {cost + more for cost in costs[-30:] for more in (0, 1)}
         poor += [(square, edge) for edge in sorted(edges) if 0 < edge < cash]
-    counts |= subject.sample(poor, POOR_CALLS, SAMPLING_SECONDS / 2)
+    counts |= subject.sample(poor, POOR_CALLS, SECONDS / 2)
+    counts |= subject.sample(odd, ODD_CALLS // max(4, len(odd)), SECONDS / 3)
     after = {subject.call(start) for start in rich}
     if len(after) == 1 and isinstance(last := after.pop(), Raised) and last.kind in (IndexError, StopIteration):
         for seen in counts.values():  # we have used up a supply of rolls that was made in advance

@@ -18,7 +18,7 @@ UNUSED = (CARD, "card"), first(f"spare, card = ({DICE}), {CARD}")
 def observed(answers):
     random.seed(0)
     np.random.seed(0)
-    names = {"__name__": "__main__", "random": random, "np": np, "stats": scipy.stats, "deck": []}
+    names = {"__name__": "__main__", "random": random, "np": np, "stats": scipy.stats}
     exec(answers["turn"], names)
     found = evidence.decode(evidence.encode(probes.turn(Student(names, Rules()))))
     return found, judges.turn(Case(found, Rules()))
@@ -45,7 +45,7 @@ def test_a_slip_at_one_bankruptcy_edge_is_found_among_too_many_branches():
 
 def test_a_shuffled_deck_that_runs_down_is_not_taken_for_a_full_one():
     deal = f"deck[:] = deck or {DECK}; random.shuffle(deck); cash += deck.pop()"
-    found, verdict = observed(turn((f"cash += {CARD}", deal)))
+    found, verdict = observed(turn((f"cash += {CARD}", deal), before=f"deck = {DECK}[:4]"))
     assert "exact" not in found and verdict.share < 1
 
 

@@ -49,10 +49,18 @@ def notebook(assignment, answers=None, rules=None, blank=False):
     return filled
 
 
-def grade(assignment, answers=None, rules=None, blank=False, limits=None):
+def as_run(nb):
+    """With the execution counts of a clean run on the student's machine."""
+    for count, cell in enumerate((cell for cell in nb.cells if cell.cell_type == "code"), 1):
+        cell.execution_count = count
+    return nb
+
+
+def grade(assignment, answers=None, rules=None, blank=False, limits=None, ran=False):
     with tempfile.TemporaryDirectory() as handed_in, tempfile.TemporaryDirectory() as scratch:
         path = Path(handed_in, f"{assignment}.ipynb")
-        nbformat.write(notebook(assignment, answers, rules, blank), path)
+        filled = notebook(assignment, answers, rules, blank)
+        nbformat.write(as_run(filled) if ran else filled, path)
         return mark(runner(limits), paper(assignment, rules), "made-up", [path], Path(scratch)).result
 
 

@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.utils import determine_grade
 
 from doublesix.running.jobs import Job
+from doublesix.statements.witness import Witness
 
 
 class Test(str):
@@ -25,9 +26,11 @@ def notebook(*sources):
     return new_notebook(cells=cells)
 
 
-def run(runner, *sources, seed=1, folder=None):
+def run(runner, *sources, seed=1, folder=None, ran=False):
+    """`ran` says that every cell ran with no error on the student's machine."""
+    witness = Witness.of(cell | {"execution_count": int(ran)} for cell in notebook(*sources).cells)
     with tempfile.TemporaryDirectory() as scratch:
-        outcome = runner.run(Job(notebook(*sources), folder or Path(scratch), seed))
+        outcome = runner.run(Job(notebook(*sources), folder or Path(scratch), seed, witness))
     nbformat.validate(outcome.notebook)
     return outcome
 

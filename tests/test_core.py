@@ -73,10 +73,11 @@ def test_text_is_read_in_any_usual_encoding_and_can_be_written_back(encoding):
 @pytest.mark.parametrize(
     ("layer", "allowed"),
     [
-        ("checking", {"errors", "files"}),
+        ("statements", set()),
+        ("checking", {"statements", "errors", "files"}),
         ("assignments", {"checking", "files"}),
-        ("running", {"checking", "errors", "files"}),
-        ("course", {"checking", "running", "repair", "errors", "files", "progress"}),
+        ("running", {"statements", "checking", "errors", "files"}),
+        ("course", {"statements", "checking", "running", "repair", "errors", "files", "progress"}),
     ],
 )
 def test_imports_point_one_way(layer, allowed):

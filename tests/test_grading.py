@@ -113,10 +113,10 @@ def test_a_damaged_record_is_rebuilt_and_a_newer_one_refused(sums, capsys):
 
 def test_an_exception_is_shown_at_the_students_own_line(sums):
     hand_in(sums, "inside", double="def double(x):\n    y = x\n    return y[0]")
-    hand_in(sums, "outside", double="y = 1\ny = z\ndef double(x):\n    return 2 * x")
+    hand_in(sums, "outside", double="import nonesuch\ny = z\ndef double(x):\n    return y * x")
     inside, outside = (result.checks[1].message for result in grade(sums).results)
     assert "TypeError" in inside and "line 3" in inside and "return y[0]" in inside
-    assert "NameError" in outside and "line 2" in outside and "y = z" in outside
+    assert "NameError" in outside and "line 2" in outside and "y = z" in outside and "nonesuch" not in outside
 
 
 def test_noise_and_muted_output_change_no_score_under_either_grader(sums):

@@ -170,6 +170,15 @@ def helper_in_an_answer_moved_up(nb):
     nb["cells"].insert(0, later | {"source": "def square(i):\n    return i * i\n" + later["source"]})
 
 
+def import_in_a_later_answer(nb):
+    cell_of(nb, "squares")["source"] = SQUARES.format("square(i)")
+    cell_of(nb, "sum_of_squares")["source"] += "\nfrom operator import mul\ndef square(i):\n    return mul(i, i)"
+
+
+def import_below_its_use(nb):
+    cell_of(nb, "squares")["source"] = "times = operator.mul\nimport operator\n" + SQUARES.format("times(i, i)")
+
+
 def import_in_a_test_cell(nb):
     cell_of(nb, "squares")["source"] = SQUARES.format("mul(i, i)")
     test = cell_of(nb, "correct_squares")
@@ -214,6 +223,7 @@ def only_the_answers_in_a_new_notebook(nb):
     "mishap",
     [
         helper_below_the_tests, helper_above_its_import, helper_turned_into_markdown, helper_in_an_answer_moved_up,
+        import_in_a_later_answer, import_below_its_use,
         import_in_a_test_cell, both_answers_in_the_first_cell, both_answers_in_the_second_cell,
         a_draft_above_the_answer, a_copied_cell_used_for_the_next_answer, the_raise_left_inside_the_function,
         only_the_answers_in_a_new_notebook, the_answer_above_an_abandoned_stub,
@@ -273,6 +283,14 @@ def test_a_written_answer_that_may_be_elsewhere_is_not_a_silent_zero(mend):
     assert determine_grade(cell_of(mend(nb)[0], key))[0] == 0
     nb["cells"].append(new_cell("My answers: " + "words and more words. " * 5, "markdown"))
     assert determine_grade(cell_of(mend(nb)[0], key))[0] is None
+
+
+def test_a_pasted_picture_is_not_cell_text(mend):
+    nb = work("miniopoly")
+    answer = f"See ![my sketch](data:image/png;base64,{'AB+/' * reading.MAX_CHARACTERS}) for the margin."
+    cell_of(nb, "trust")["source"] = answer
+    notebook, notes = mend(nb, "miniopoly")
+    assert cell_of(notebook, "trust")["source"] == answer and not notes
 
 
 def test_an_earlier_release_gets_the_current_cells(tmp_path):

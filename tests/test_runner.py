@@ -144,8 +144,8 @@ print(made)
 
 def test_no_state_passes_between_notebooks(runner):
     run(runner, "import numpy, os\nnumpy.pi = x = 3\nopen(os.path.expanduser('~/note'), 'w')")
-    after = run(runner, "import numpy, os\nnumpy.pi > 3, 'x' in dir(), os.listdir(os.path.expanduser('~'))")
-    assert shown(after) == "(True, False, [])"
+    after = run(runner, "import numpy, os\nnumpy.pi > 3, 'x' in dir(), os.path.exists(os.path.expanduser('~/note'))")
+    assert shown(after) == "(True, False, False)"
 
 
 def test_the_kernel_holds_no_judge_or_answer(runner):

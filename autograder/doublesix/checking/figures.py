@@ -59,6 +59,8 @@ class _Recorder:
 
 
 _recorder = _Recorder()
+taken: list[int] = []
+"""How many plots each call of `take` gave."""
 
 
 def record() -> None:
@@ -129,6 +131,7 @@ def take() -> list[Plot]:
         _recorder.read(ax)
     plots = list(_recorder.plots)
     _recorder.plots.clear()
+    taken.append(len(plots))
     return plots
 
 

@@ -1,6 +1,7 @@
 """The two calls that a master's hidden tests make inside the student's process."""
 
 import io
+import os
 import sys
 import traceback
 import warnings
@@ -11,22 +12,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from IPython.core.getipython import get_ipython
 
-from doublesix.checking import evidence, figures, suites
+from doublesix.checking import evidence, figures, stock, suites
 from doublesix.checking.judging import Bench
 from doublesix.checking.student import Student
 from doublesix.checking.verdicts import Doubt, Mistake
+from doublesix.statements.failures import Needs
+from doublesix.statements.stepping import Stepper
 
 
 @dataclass
 class Session:
     """What lasts from one hidden test to the next.
 
-    Our runner sets `send` and `checks` before any cell runs; the report then leaves the process to be judged.
+    Our runner sets `send`, `checks` and `stepper` before any cell runs. The report then leaves to be judged.
     """
 
     send: Callable[[str], None] | None = None
     checks: Path | None = None
+    stepper: Stepper | None = None
     bench: Bench | None = None
     memo: dict[str, Any] = field(default_factory=dict)
     done: set[str] = field(default_factory=set)
@@ -50,41 +55,52 @@ def watch() -> None:
             # Strictly above the notebook's folder, where a student's own files cannot lie.
             above = [folder for folder in Path.cwd().parents if suites.is_course(folder)]
             session.checks = above[0] / "checks" if above else None
+            if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+                session.stepper = stock.set_up(get_ipython(), above[0] if above else None)
 
 
 def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None:
     """Run the check called "<suite>.<function>" for a test cell that is worth `points`."""
-    from IPython.core.getipython import get_ipython
-
     watch()
     if name in session.done:  # an instructor is running cells again, perhaps after an edit
         session.memo, session.done = {"folder": session.memo["folder"]}, set()
     session.done.add(name)
     shell: Any = get_ipython()
+    needs, stepper = Needs(), session.stepper
+    if stepper:
+        stepper.needs = needs
     with _silence(shell):
-        report = _probe(name, rules, shell)
+        report = _probe(name, rules, shell, needs)
         if session.send:
             session.send(report)
             return
         session.bench = session.bench or Bench(session.checks)
-        ruling = session.bench.rule(name, points, rules, report)
+        cause = None
+        if stepper:
+            stepper.tested(shell.execution_count)
+            cause = stepper.failures.causes().get(shell.execution_count)
+        ruling = session.bench.rule(name, points, rules, report, cause)
     shell.display_pub.publish(**ruling.display())
+    if ruling.doubt and stepper:  # nbgrader records what is certain, so its log says what is not
+        shell.kernel.log.warning("%s needs a look in %s: %s", name, session.memo["folder"], ascii(ruling.doubt))
     if ruling.score is None:
         # nbgrader cannot be told "no mark". A result above the cell's points makes it report the submission as
         # failed to the instructor, where an exception would be recorded as the student's zero.
         print(ruling.fault)
         shell.displayhook(_Points(float("inf")))
     elif ruling.score == 0 < points:
-        raise CheckFailed(f"0 of {points:g} points")
+        raise CheckFailed(ruling.no_points(points))
     elif ruling.score < points:
         shell.displayhook(_Points(ruling.score))
 
 
-def _probe(name: str, rules: dict[str, Any] | None, shell: Any) -> str:
+def _probe(name: str, rules: dict[str, Any] | None, shell: Any, needs: Needs) -> str:
+    figures.taken.clear()
     try:
         with figures.unrecorded():
             suite, function = suites.locate(name, session.checks)
-            student = Student(shell.user_ns, suite.rules(rules), shell.history_manager.input_hist_parsed, session.memo)
+            cells = shell.history_manager.input_hist_parsed
+            student = Student(shell.user_ns, suite.rules(rules), cells, session.memo, needs)
             return evidence.encode({"evidence": getattr(suite.module("probes"), function)(student)})
     except Mistake as mistake:
         return evidence.encode({"mistake": [mistake.message, mistake.name]})
@@ -92,6 +108,8 @@ def _probe(name: str, rules: dict[str, Any] | None, shell: Any) -> str:
         return evidence.encode({"doubt": str(doubt)})
     except Exception:
         return evidence.encode({"fault": traceback.format_exc()})
+    finally:
+        needs.plots = sum(figures.taken) if figures.taken else None
 
 
 @contextmanager

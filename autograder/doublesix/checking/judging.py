@@ -2,7 +2,7 @@
 
 import math
 import traceback
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from doublesix.checking import evidence, suites
 from doublesix.checking.verdicts import Case, Doubt, Mistake, Verdict
+from doublesix.statements.failures import Cause
 
 FAULT = "The grader failed on this part. That is not your doing: it has no mark yet, and your instructor is told."
 DOUBT = "The grader cannot tell whether this part is right, so a person will look at it."
@@ -34,6 +35,20 @@ class Ruling:
         facts = {key: value for key, value in asdict(self).items() if key != "fault"}
         return {"data": {"text/plain": self.message}, "metadata": {"doublesix": facts}}
 
+    def no_points(self, points: float) -> str:
+        return "Not marked yet" if self.doubt or self.score is None else f"0 of {points:g} points"
+
+    def given(self, cause: Cause | None, points: float) -> "Ruling":
+        """Where points were lost and the test needs a line that failed: that line comes first, or a person decides."""
+        if cause is None or self.score is None or self.score >= points:
+            return self
+        if cause.doubt:
+            found = f"As it ran here, it earns {self.score:g} of {points:g}. {self.message}"
+            return Ruling(self.score, f"{DOUBT}\n{cause.text}", flags=(cause.text, found), doubt=cause.text)
+        if self.doubt or cause.error in self.message:
+            return self
+        return replace(self, message=f"{cause.text}\n{self.message}")
+
 
 @dataclass
 class Bench:
@@ -43,7 +58,15 @@ class Bench:
     earlier: dict[str, Any] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
 
-    def rule(self, check: str, points: float, rules: dict[str, Any] | None, report: str) -> Ruling:
+    def rule(
+        self, check: str, points: float, rules: dict[str, Any] | None, report: str, cause: Cause | None = None
+    ) -> Ruling:
+        ruling = self._ruling(check, points, rules, report).given(cause, points)
+        if ruling.doubt:
+            self.doubts[check.partition(".")[2]] = ruling.doubt
+        return ruling
+
+    def _ruling(self, check: str, points: float, rules: dict[str, Any] | None, report: str) -> Ruling:
         try:
             found = evidence.decode(report)
             if "fault" in found:
@@ -52,8 +75,7 @@ class Bench:
             # Rounded down, so that a mistake never rounds up to full marks.
             score = math.floor(verdict.share * points * 100 + 1e-6) / 100 if verdict.share < 1 - 1e-9 else points
             if verdict.doubt:
-                self.doubts[check.partition(".")[2]] = verdict.doubt
-                return Ruling(float(score), f"{DOUBT}\n{verdict.doubt}", doubt=verdict.doubt)
+                return Ruling(float(score), f"{DOUBT}\n{verdict.doubt}", flags=(verdict.doubt,), doubt=verdict.doubt)
             return Ruling(float(score), verdict.message, tuple(verdict.mistakes), tuple(verdict.flags))
         except Exception:
             return Ruling(None, FAULT, fault=traceback.format_exc())

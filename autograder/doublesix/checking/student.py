@@ -1,18 +1,17 @@
 """A probe's view of the notebook that is being graded."""
 
 import ast
-import linecache
 import math
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from types import TracebackType
 from typing import Any
 
 import numpy as np
 
 from doublesix.checking.verdicts import Doubt, Mistake
+from doublesix.statements.failures import Needs, own_line, say
 
 
 @dataclass
@@ -24,9 +23,12 @@ class Student:
     cells: Sequence[str] = ()
     memo: dict[str, Any] = field(default_factory=dict)
     """Shared by one notebook's probes, so that costly work is done once."""
+    needs: Needs = field(default_factory=Needs)
+    """What the probe has asked for and met, by which a failure further up is known to matter."""
 
     def get(self, name: str) -> Any:
         """The value of a variable that the student had to define."""
+        self.needs.names.add(name)
         if self.names.get(name) is None or self.names[name] is Ellipsis:
             raise Mistake(
                 f"`{name}` has no value. Check its spelling, and that the cell which defines it runs without an error.",
@@ -70,19 +72,9 @@ class Student:
     def explain(self, error: BaseException, attempt: str) -> Mistake:
         if isinstance(error, NotImplementedError):
             return Mistake(f"`{attempt}` reached `raise NotImplementedError()`: it is not written yet.", UNANSWERED)
-        kind = type(error).__name__
-        detail = f"{kind}: {str(error)[:300]}".removesuffix(": ")
-        return Mistake(f"`{attempt}` stopped with {detail}{self._own_line(error.__traceback__)}", f"raise {kind}")
-
-    def _own_line(self, trace: TracebackType | None) -> str:
-        place = ""
-        while trace:
-            frame, number = trace.tb_frame, trace.tb_lineno
-            if frame.f_globals is self.names:
-                line = linecache.getline(frame.f_code.co_filename, number).strip()
-                place = f"\nin {frame.f_code.co_name}, at line {number} of your cell:\n    {line}"
-            trace = trace.tb_next
-        return place
+        self.needs.errors.append(error)
+        message = f"`{attempt}` stopped with {say(error)}{own_line(error, self.names)}"
+        return Mistake(message, f"raise {type(error).__name__}")
 
     @contextmanager
     def replacing(self, **stand_ins: Any) -> Iterator[None]:

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
@@ -51,19 +51,25 @@ def table(titles: Sequence[str], rows: Sequence[Sequence[str | float]]) -> None:
 def marks(results: Sequence[Result]) -> None:
     rows: list[list[str | float]] = []
     for result in results:
-        lost = dict.fromkeys(check.part for check in result.checks if check.status in ("failed", "partial"))
+        lost = [check.part for check in result.checks if check.status in ("failed", "partial")]
         notes = {
             "PROBLEM": result.problem,
-            "ERROR in a check": result.needs_instructor and not result.problem,
-            "lost points in " + (", ".join(lost) if len(lost) <= 3 else f"{len(lost)} parts"): lost,
+            "ERROR in a check": result.faults,
+            "NEEDS A LOOK at " + _listed(check.part for check in result.doubts): result.doubts,
+            "lost points in " + _listed(lost): lost,
             f"late: -{result.late_penalty:g}": result.late_penalty,
             "repaired": result.repairs,
-            "typed in": any(check.flags for check in result.checks),
+            "typed in": any(check.flags and not check.doubt for check in result.checks),
         }
         score: str | float = "-" if result.problem else result.score
         said = "; ".join(words for words, applies in notes.items() if applies)
         rows.append([result.assignment, result.student, score, result.max_score, result.unmarked, said])
     table(["assignment", "student", "score", "out of", "to mark", "notes"], rows)
+
+
+def _listed(parts: Iterable[str]) -> str:
+    parts = dict.fromkeys(parts)
+    return ", ".join(parts) if len(parts) <= 3 else f"{len(parts)} parts"
 
 
 def feedback(title: str, result: Result) -> None:
@@ -78,8 +84,11 @@ def feedback(title: str, result: Result) -> None:
     for check in result.checks:
         score = "-" if check.unmarked else f"{check.score:g}"
         line = f"{check.id:{width}}  {score:>5} / {check.max_score:g}"
-        console.print(Text.assemble((f"  {check.status:10}", _COLOURS[check.status]), line))
-        for text in [check.message] * (check.status not in ("passed", "manual")) + check.flags:
+        console.print(
+            Text.assemble((f"  {'in doubt' if check.doubt else check.status:10}", _COLOURS[check.status]), line)
+        )
+        told = check.status not in ("passed", "manual") and not check.doubt
+        for text in [check.message] * told + check.flags:
             for paragraph in text.splitlines():
                 say(textwrap.fill(paragraph, 110, initial_indent=" " * 12, subsequent_indent=" " * 12))
 
@@ -91,9 +100,14 @@ def troubles(results: Sequence[Result], named: bool = True) -> bool:
         who = f"{result.student}, {result.assignment}: " if named else ""
         if result.problem:
             note(who + result.problem)
-        for check in (check for check in result.checks if check.status == "error"):
+        for doubt in dict.fromkeys(check.doubt for check in result.doubts):
+            waiting = ", ".join(check.id for check in result.doubts if check.doubt == doubt)
+            note(f"{who}{waiting}: no mark until a person has looked.\n{textwrap.indent(doubt, '    ')}")
+        for check in result.faults:
             note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.")
             if check.fault and check.fault not in shown:
                 shown.add(check.fault)
                 note(textwrap.indent(check.fault.rstrip(), "    "))
+    if named and any(result.doubts for result in results):
+        note("To settle a part that needs a look, give its test cell a mark in the formgrader.")
     return not any(result.needs_instructor for result in results)

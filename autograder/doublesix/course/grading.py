@@ -180,7 +180,7 @@ def _fingerprint(course: Course, paper: Paper) -> str:
     """Of all that a mark depends on besides the submission: tests, rules, data, limits and the grader's own code."""
     notebooks = [template.graded for template in paper.templates.values()]
     used = {suites.find(line.suite, course.checks) for notebook in notebooks for line in check_lines(notebook)}
-    folders = [PACKAGE / name for name in ("checking", "course", "repair", "running")]
+    folders = [PACKAGE / name for name in ("checking", "course", "repair", "running", "statements")]
     folders += sorted(suite.folder for suite in used if suite)
     parts = [submissions.digest(submissions.files_in(folder, ["__pycache__"]), folder) for folder in folders]
     parts += [submissions.digest(paper.data.values(), course.path("source", paper.name)), repr(course.limits)]

@@ -12,12 +12,13 @@ from nbgrader.utils import is_locked
 from doublesix.checking.judging import Bench, Ruling
 from doublesix.course.lines import cell_id, check_line, is_test, points
 from doublesix.course.results import CheckResult, Result
-from doublesix.course.scoring import read_checks
+from doublesix.course.scoring import plain_ruling, read_checks
 from doublesix.course.templates import Template
 from doublesix.errors import Problem
 from doublesix.repair import repair
 from doublesix.running.jobs import Job, Outcome, RunnerFault
 from doublesix.running.runner import Runner
+from doublesix.statements.witness import NO_WITNESS, Witness
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def mark(
         copy_files(paper.data, scratch)
         for name, template in paper.templates.items():
             if name in repaired.notebooks:
-                marked.notebooks[name], checks = run(runner, paper, name, repaired.notebooks[name], scratch)
+                notebook, witness = repaired.notebooks[name], repaired.witnesses[name]
+                marked.notebooks[name], checks = run(runner, paper, name, notebook, scratch, witness)
                 result.checks += checks
             else:
                 result.checks += [_absent(name, cell) for cell in template.graded.cells if points(cell)]
@@ -74,14 +76,14 @@ def mark(
 
 
 def run(
-    runner: Runner, paper: Paper, name: str, notebook: NotebookNode, scratch: Path
+    runner: Runner, paper: Paper, name: str, notebook: NotebookNode, scratch: Path, witness: Witness = NO_WITNESS
 ) -> tuple[NotebookNode, list[CheckResult]]:
     """Execute a whole, well-formed notebook and judge it. The same code always gets the same seed."""
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code" and not is_locked(cell)]
     seed = int.from_bytes(hashlib.sha256(ascii(code).encode()).digest()[:4])
-    outcome = runner.run(Job(notebook, scratch, seed))
+    outcome = runner.run(Job(notebook, scratch, seed, witness))
     faults = {} if outcome.judged_in_kernel else _judge(outcome, Bench(paper.checks))
-    checks = read_checks(name, outcome.notebook, paper.checks)
+    checks = read_checks(name, outcome.notebook, paper.checks, ours=not outcome.judged_in_kernel)
     for check in checks:
         check.fault = faults.get(check.id, "")
     return outcome.notebook, checks
@@ -91,22 +93,26 @@ def _judge(outcome: Outcome, bench: Bench) -> dict[str, str]:
     """Give each check's cell the outputs that `doublesix.check` gives it under nbgrader, and return the faults."""
     faults = {}
     for index, cell in enumerate(outcome.notebook.cells):
+        cause = outcome.causes.get(index)
         if (line := check_line(cell)) is None:
+            if cause and (ruling := plain_ruling(cell)) != (explained := ruling.given(cause, points(cell))):
+                cell.outputs.insert(0, from_dict({"output_type": "display_data", **explained.display()}))
             continue
         errors = [output for output in cell.outputs if output.output_type == "error"]
         if index in outcome.stopped:
             ruling = Ruling(0.0, outcome.stopped[index], ("have code that had to be stopped",))
+            ruling = ruling.given(cause, points(cell))
         elif errors:
             cell.outputs = errors
             continue
         elif index in outcome.reports:
-            ruling = bench.rule(line.name, points(cell), line.rules, outcome.reports[index])
+            ruling = bench.rule(line.name, points(cell), line.rules, outcome.reports[index], cause)
         else:
             ruling = Ruling(0.0, "Your notebook kept this test from running.", ("keep a test from running",))
         faults[cell_id(cell)] = ruling.fault
         outputs = [{"output_type": "display_data", **ruling.display()}]
         if not ruling.score and points(cell):
-            words = f"0 of {points(cell):g} points" if ruling.score == 0 else "Not marked yet"
+            words = ruling.no_points(points(cell))
             outputs.append({"output_type": "error", "ename": "CheckFailed", "evalue": words, "traceback": [words]})
         elif ruling.score and ruling.score < points(cell):
             result = {"data": {"text/plain": repr(ruling.score)}, "execution_count": cell.execution_count}

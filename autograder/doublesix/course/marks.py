@@ -15,6 +15,7 @@ class Marks:
     scores: dict[tuple[str, str], float] = field(default_factory=dict)
     unmarked: list[tuple[str, str]] = field(default_factory=list)
     """Cells with neither an automatic nor a manual score: written answers, and checks that had an error."""
+    by_hand: set[tuple[str, str]] = field(default_factory=set)
     penalties: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -36,6 +37,8 @@ def read_marks(course: Course, assignment: str) -> dict[str, Marks]:
         entry.penalties[notebook] = penalty or 0.0
         if auto is None and manual is None:
             entry.unmarked.append((notebook, cell))
+        if manual is not None:
+            entry.by_hand.add((notebook, cell))
     return marks
 
 

@@ -13,7 +13,7 @@ class CheckResult:
     id: str
     part: str
     status: str
-    """passed, partial, failed, manual, or error (the grader's fault)."""
+    """passed, partial, failed, manual, or error (the grader's fault, or its doubt)."""
     score: float
     max_score: float
     message: str
@@ -61,6 +61,14 @@ class Result:
     @property
     def needs_instructor(self) -> bool:
         return bool(self.problem) or any(check.status == "error" for check in self.checks)
+
+    @property
+    def doubts(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.doubt]
+
+    @property
+    def faults(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.status == "error" and not check.doubt]
 
     def to_json(self) -> dict[str, Any]:
         public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "submitted", "stamp")}

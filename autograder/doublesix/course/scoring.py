@@ -7,6 +7,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import determine_grade, is_grade, is_solution, is_task
 
 from doublesix.checking import suites
+from doublesix.checking.judging import Ruling
 from doublesix.checking.student import UNANSWERED
 from doublesix.course.lines import cell_id, check_line, is_test, points
 from doublesix.course.results import CheckResult, status
@@ -16,7 +17,8 @@ ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 NO_RESPONSE = "No response."
 
 
-def read_checks(name: str, notebook: NotebookNode, checks: Path | None) -> list[CheckResult]:
+def read_checks(name: str, notebook: NotebookNode, checks: Path | None, ours: bool = False) -> list[CheckResult]:
+    """`ours` says that our runner has just run it, and so has traced the cause behind every test."""
     found, part = [], ""
     answers = {cell_id(cell): cell for cell in notebook.cells if is_solution(cell) and cell.cell_type == "code"}
     for cell in notebook.cells:
@@ -25,7 +27,8 @@ def read_checks(name: str, notebook: NotebookNode, checks: Path | None) -> list[
         if is_test(cell):
             if worth:  # a cell worth nothing only sets things up
                 about = _about(cell, checks) or part or key
-                found.append(_automatic(CheckResult(key, about, "", 0.0, worth, "", name), cell, answers.get(about)))
+                check = CheckResult(key, about, "", 0.0, worth, "", name)
+                found.append(_automatic(check, cell, answers.get(about), ours))
         elif is_grade(cell) or is_task(cell):
             blank = is_grade(cell) and determine_grade(cell)[0] == 0
             message = NO_RESPONSE if blank else "Marked by hand."
@@ -42,47 +45,44 @@ def _about(cell: NotebookNode, checks: Path | None) -> str | None:
         return None
 
 
-def ruling_of(cell: NotebookNode) -> dict | None:
-    rulings = [output.get("metadata", {}).get("doublesix") for output in cell.outputs] if check_line(cell) else []
-    return next((ruling for ruling in reversed(rulings) if ruling), None)
-
-
-def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | None) -> CheckResult:
-    ruling = ruling_of(cell)
-    if ruling and ruling["score"] is None:
-        check.status, check.unmarked, check.message = "error", True, ruling["message"]
-        return check
+def plain_ruling(cell: NotebookNode) -> Ruling:
+    """What a test cell's outputs say by nbgrader's rules alone."""
     try:
-        check.score = float(determine_grade(cell)[0])
+        score = float(determine_grade(cell)[0])
     except ValueError:
-        check.status, check.unmarked = "error", True
-        check.message = "This test gave more than its cell's points, so it has no mark yet."
+        return Ruling(None, "This test gave more than its cell's points, so it has no mark yet.")
+    if error := _error(cell):
+        return Ruling(score, "A test failed." if error.ename == "AssertionError" and not error.evalue else _say(error))
+    words = {"passed": "Correct.", "partial": "Some of the tests pass."}
+    otherwise = "The tests gave no points, or wrote a warning to standard error."
+    return Ruling(score, words.get(status(score, points(cell)), otherwise))
+
+
+def _automatic(check: CheckResult, cell: NotebookNode, answer: NotebookNode | None, ours: bool) -> CheckResult:
+    plain = plain_ruling(cell)
+    told = [output.get("metadata", {}).get("doublesix") for output in cell.outputs] if ours or check_line(cell) else []
+    ruling = next((Ruling(**facts) for facts in reversed(told) if facts), plain)
+    check.message, check.mistakes, check.flags = ruling.message, [*ruling.mistakes], [*ruling.flags]
+    if ruling.score is None or plain.score is None or ruling.doubt:
+        check.status, check.unmarked, check.doubt = "error", True, ruling.doubt
+        check.certain = (plain.score or 0.0) if ruling.doubt else 0.0
         return check
-    if ruling and (doubt := ruling.get("doubt")):
-        check.status, check.unmarked, check.message = "error", True, ruling["message"]
-        check.doubt, check.flags, check.certain, check.score = doubt, [doubt], check.score, 0.0
-        return check
-    check.status = status(check.score, check.max_score)
-    if ruling:
-        check.message, check.mistakes, check.flags = ruling["message"], [*ruling["mistakes"]], [*ruling["flags"]]
-    elif error := _error(cell):
-        check.message = "A test failed." if error.ename == "AssertionError" and not error.evalue else _say(error)
-    else:
-        words = {"passed": "Correct.", "partial": "Some of the tests pass."}
-        check.message = words.get(check.status, "The tests gave no points, or wrote a warning to standard error.")
+    check.score, check.status = plain.score, status(plain.score, check.max_score)
     if check.status != "passed" and answer and (error := _error(answer)):
         if error.ename == STOPPED:
             check.message = "\n".join(dict.fromkeys(f"{error_text(error)}\n{check.message}".splitlines()))
-        elif error.ename != "NotImplementedError":
+        elif error.ename == "NotImplementedError" and not error.evalue:
+            if not check.score:
+                check.message = "Not answered yet: this cell stops at a `raise NotImplementedError()`."
+                check.mistakes = [UNANSWERED]
+        elif ruling is plain and not ours:
             check.message = f"Your cell stopped with {error_text(error)}\n{check.message}"
-        elif not check.score:
-            check.message = "Not answered yet: this cell stops at a `raise NotImplementedError()`."
-            check.mistakes = [UNANSWERED]
     return check
 
 
 def _error(cell: NotebookNode) -> NotebookNode | None:
-    return next((output for output in cell.outputs if output.output_type == "error"), None)
+    """The last, which is the one that ended the cell if any did."""
+    return next((output for output in reversed(cell.outputs) if output.output_type == "error"), None)
 
 
 def _say(error: NotebookNode) -> str:

@@ -7,6 +7,7 @@ from doublesix.course.results import Result, status
 from doublesix.course.scoring import read_checks
 
 NOT_GRADED = "It has not been graded since it was handed in. Run `doublesix grade`."
+SETTLED = "The grader could not tell whether this part is right, so a person marked it."
 
 
 def with_marks(result: Result, marks: Marks | None) -> Result:
@@ -15,6 +16,10 @@ def with_marks(result: Result, marks: Marks | None) -> Result:
         result.late_penalty = marks.late_penalty
         for check in result.checks:
             key = check.notebook, check.id
+            if check.doubt and key not in marks.by_hand:  # stock nbgrader has recorded only what is certain
+                continue
+            if check.doubt:
+                check.message, check.doubt, check.flags = SETTLED, "", []
             check.score, check.unmarked = marks.scores.get(key, check.score), key in marks.unmarked
             if check.status != "manual":
                 check.status = "error" if check.unmarked else status(check.score, check.max_score)

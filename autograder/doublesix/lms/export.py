@@ -98,8 +98,10 @@ def _senders(course: Course, assignment: str, results: list[Result], students: d
 
 
 def _hindrance(result: Result) -> str:
-    if errors := [check.id for check in result.checks if check.status == "error"]:
-        return f"The grader failed in {', '.join(errors)}. Grade again, or mark that in the formgrader."
+    if faults := ", ".join(check.id for check in result.faults):
+        return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
+    if doubts := ", ".join(check.id for check in result.doubts):
+        return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
     return result.problem or ""
 
 

@@ -23,7 +23,7 @@ class Group:
     """Students who have one thing in common, each with the link to their feedback, and what one of them was told."""
 
     kind: str
-    """problem, error, unmarked, flag, repair, mistake or counterexample."""
+    """problem, error, doubt, unmarked, flag, repair, mistake or counterexample."""
     title: str
     where: str = ""
     example: str = ""
@@ -87,6 +87,8 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
 
 def _groups(check: CheckResult, where: str) -> list[Group]:
     """Those that one check puts its student in."""
+    if check.doubt:
+        return [Group("doubt", check.doubt, where, "\n".join(check.flags[1:]))]
     groups = [Group("flag", flag, where) for flag in check.flags]
     if check.status == "error":
         groups.append(Group("error", f"{check.id} failed, so it has no mark.", where, check.fault))

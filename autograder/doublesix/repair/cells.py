@@ -114,6 +114,11 @@ def listing(items: Iterable[str], most: int = 6) -> str:
     return ", ".join(every[:most]) + (f" and {len(every) - most} more" if len(every) > most else "")
 
 
+def without_pictures(text: str) -> str:
+    """Colab pastes a picture into a cell's text, as a `data:` address."""
+    return re.sub(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+|attachment:[\w.-]+", "", text)
+
+
 def visible(text: str) -> str:
     """Without what only a master has: hidden tests, mark schemes and the marks around generated regions."""
     return _MASTER_ONLY.sub("", text) if "BEGIN " in text or "generated" in text else text
@@ -122,7 +127,7 @@ def visible(text: str) -> str:
 @lru_cache(maxsize=256)
 def gist(text: str) -> str:
     """Equal for two texts that differ only in spacing."""
-    return "".join(visible(text).split())
+    return "".join(without_pictures(visible(text)).split())
 
 
 def likeness(one: str, other: str) -> float:
@@ -133,7 +138,7 @@ def likeness(one: str, other: str) -> float:
 
 @lru_cache(maxsize=256)
 def _pairs(text: str) -> set[tuple[str, str]]:
-    words = re.findall(r"\w+", visible(text))
+    words = re.findall(r"\w+", without_pictures(visible(text)))
     return set(zip(["", *words], words, strict=False))
 
 

@@ -16,6 +16,7 @@ from doublesix.errors import Problem
 from doublesix.repair.cells import PLACEHOLDER, gist, listing, slots_of
 from doublesix.repair.reading import Draft, NoNotebook, Unreadable, read
 from doublesix.repair.rebuilding import rebuild
+from doublesix.statements.witness import Witness
 
 if TYPE_CHECKING:
     from doublesix.course.templates import Template
@@ -30,6 +31,7 @@ class Repaired:
     notebooks: dict[str, NotebookNode] = field(default_factory=dict)
     """By name, ready to run. One that was not handed in is absent."""
     sources: dict[str, Path] = field(default_factory=dict)
+    witnesses: dict[str, Witness] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What was repaired, in sentences for both the student and the instructor."""
 
@@ -65,7 +67,7 @@ def repair(
     result, worked = Repaired(), set()
     for name in filter(drafts.__contains__, templates):
         draft, notebook, notes = _pick(drafts[name], templates[name], shown)
-        result.notebooks[name], result.sources[name] = notebook, draft.path
+        result.notebooks[name], result.sources[name], result.witnesses[name] = notebook, draft.path, draft.witness
         if draft.path.name != f"{name}.ipynb":
             notes.insert(0, f"{shown[draft.path]} was recognised by its content as {name}.ipynb.")
         result.notes += [f"{name}.ipynb: {note}" if len(templates) > 1 else note for note in notes]

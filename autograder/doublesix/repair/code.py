@@ -93,6 +93,21 @@ def up_to(source: str, wanted: frozenset[str]) -> str:
     return "\n".join(parts[: last + 1])
 
 
+def declarations(source: str) -> dict[str, str]:
+    """The text of each top-level import, function and class, by the names that it binds."""
+    kinds = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+    parts = [
+        part for part in statements(source) if (tree := parse(part)) and all(isinstance(n, kinds) for n in tree.body)
+    ]
+    return {name: part for part in reversed(parts) for name in names(part).binds}
+
+
+def used_too_early(source: str) -> frozenset[str]:
+    """The names that a cell uses above the line which imports or defines them."""
+    found = declarations(source).items()
+    return frozenset(name for name, part in found if name in names(source.partition(part)[0]).reads_now)
+
+
 def unfenced(text: str) -> str:
     """The code in a markdown cell."""
     fenced = re.findall(r"^```\w*\n(.*?)\n```", text, re.MULTILINE | re.DOTALL)

@@ -29,8 +29,6 @@ def arrange(cells: list[Cell], slots: list[Slot], notes: Notes) -> list[Cell]:
             blank = "Answer cells that were missing, with no answer found elsewhere, were put back blank"
             notes.add(blank if slot.answer else "Cells that had been deleted were put back", slot)
     ordered = [cell for slot in [None, *slots] for cell in groups.get(slot, [])]
-    if ordered == cells and all(cell.slot for cell in cells):
-        return ordered
     return _Schedule(ordered, cells, notes).cells
 
 
@@ -69,7 +67,7 @@ class _Schedule:
         for cell in ordered:
             slot, names = cell.slot, self._names(cell)
             if slot and slot.answer and not slot.written:
-                self._fetch(names.reads_now, slot)
+                self._fetch(names.reads_now | code.used_too_early(cell.code), slot)
                 owed |= dict.fromkeys(names.reads | slot.wanted, slot)
             elif slot and slot.locked and slot.kind == "code":
                 for name, answer in sorted(owed.items(), key=lambda entry: entry[0]):
@@ -115,6 +113,11 @@ class _Schedule:
                 break
             if cell.slot and cell.slot.answer and cell.slot.index > answer.index and name in self._names(cell).binds:
                 return Cell("code", code.up_to(cell.code, frozenset([name])))
+        # What is imported or defined further down was there when the student ran the cells in another order.
+        if not any(cell.slot and name in cell.slot.wanted for cell in self._original):
+            for cell in self._original:
+                if cell.kind == "code" and name in cell.binds and (found := code.declarations(cell.code).get(name)):
+                    return Cell("code", found)
         return None
 
     def _defined_by_answers(self, answer: Slot) -> set[str]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from doublesix.files import decode
-from doublesix.repair.cells import Cell
+from doublesix.repair.cells import Cell, without_pictures
+from doublesix.statements.witness import Witness
 
 MAX_MEGABYTES = 100
 MAX_CELLS = 1000
@@ -39,6 +40,7 @@ class Draft:
     cells: list[Cell]
     kernel: str
     notes: list[str]
+    witness: Witness
 
 
 def read(path: Path, expected: str) -> Draft:
@@ -56,11 +58,11 @@ def read(path: Path, expected: str) -> Draft:
     if len(raw) > MAX_CELLS:
         raise Unreadable(f"has {len(raw):,} cells, and the limit is {MAX_CELLS:,}")
     cells = [_cell(cell) for cell in raw]
-    if sum(len(cell.source) for cell in cells) > MAX_CHARACTERS:
+    if sum(len(without_pictures(cell.source)) for cell in cells) > MAX_CHARACTERS:
         raise Unreadable(f"has more than the limit of {MAX_CHARACTERS:,} characters in its cells")
     if any([_ungarble(cell, expected) for cell in cells]):  # noqa: C419 (every cell must be visited)
         notes.append("Symbols that a wrong text encoding had garbled were restored.")
-    return Draft(path, cells, _typed(_at(data, "metadata", "kernelspec", "name"), str), notes)
+    return Draft(path, cells, _typed(_at(data, "metadata", "kernelspec", "name"), str), notes, Witness.of(raw))
 
 
 def _load(path: Path) -> bytes:

@@ -10,6 +10,8 @@ from contextlib import suppress
 import psutil
 
 _SET_CHILD_SUBREAPER = 36
+_LONGEST_WAIT = 1.5
+"""Seconds without any processor time, after which a process sleeps whatever its status: Windows calls all running."""
 
 
 def adopt_orphans() -> None:
@@ -46,7 +48,7 @@ class Family:
         self.elapsed = 0.0
         """Seconds spent computing or asleep. This clock stands still while the family waits for a processor."""
         self._cpu: dict[int, float] = {}
-        self._waiting = False
+        self._waiting, self._idle = False, 0.0
         self._newest = _newest_process()
         self._when = time.monotonic()
 
@@ -67,7 +69,12 @@ class Family:
         now = time.monotonic()
         passed, self._when = now - self._when, now
         # A long gap with no work done means that the whole machine was suspended.
-        self.elapsed += min(passed, used if used or self._waiting else 1)
+        before, self._idle = self._idle, 0 if used else self._idle + min(passed, 1)
+        self._waiting &= self._idle <= _LONGEST_WAIT
+        if used or self._waiting:
+            self.elapsed += min(passed, used)
+        else:
+            self.elapsed += min(passed, 1) + before * (before <= _LONGEST_WAIT < self._idle)
 
     def _may_have_grown(self) -> bool:
         """Searching all processes for descendants is costly, so where it can this asks only about the new ones."""

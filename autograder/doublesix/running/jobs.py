@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from doublesix.statements.failures import Cause
+from doublesix.statements.witness import NO_WITNESS, Witness
+
 if TYPE_CHECKING:  # nbformat takes longer to import than all that the warm process needs.
     from nbformat import NotebookNode
 
@@ -45,17 +48,20 @@ class Job:
     notebook: NotebookNode
     folder: Path
     seed: int
+    witness: Witness = NO_WITNESS
 
 
 @dataclass
 class Outcome:
-    """The executed copy. Every code cell that did not run to its end has an `error` output."""
+    """The executed copy. Every statement that failed or was stopped has left an `error` output."""
 
     notebook: NotebookNode
     reports: dict[int, str] = field(default_factory=dict)
     """By cell index: what `doublesix.check` sent from that cell."""
     stopped: dict[int, str] = field(default_factory=dict)
     """By cell index: why the runner stopped that cell, in words for the student."""
+    causes: dict[int, Cause] = field(default_factory=dict)
+    """By cell index: the failure further up that a test needs."""
     judged_in_kernel: bool = False
     """nbgrader's own executor ran it, so there are no reports and the outputs are final."""
 

@@ -21,11 +21,12 @@ from typing import Any, NoReturn
 from matplotlib import font_manager
 from traitlets.config import Config
 
-from doublesix.checking import hook, suites
+from doublesix.checking import conditions, hook, suites
 from doublesix.running import sandbox, seeds, tracebacks, wire
 from doublesix.running.launch import Setup
-from doublesix.running.shell import Publisher, ResultHook, Shell
+from doublesix.running.shell import Publisher, ReportingStepper, ResultHook, Shell
 from doublesix.running.streams import Outbox
+from doublesix.statements.witness import Witness
 
 _LIBRARIES = """
 numpy pandas matplotlib.pyplot csv encodings.utf_8_sig fractions statistics
@@ -65,7 +66,7 @@ class Kernel:
         with self.shell.builtin_trap:  # pandas chooses how tables look by whether it is imported in a notebook.
             for name in _LIBRARIES.split():
                 importlib.import_module(name)
-        self.shell.enable_matplotlib("inline")
+        conditions.show_figures_inline(self.shell)
         hook.session.checks = setup.checks
         for suite in suites.everything(setup.checks):
             for name in filter(suite.has, ("rules", "probes")):
@@ -98,6 +99,8 @@ class Kernel:
         seeds.plant(start["seed"])
         self.shell.send = outbox.send
         hook.session.send = lambda report: self._report(outbox, report)
+        hook.session.stepper = stepper = ReportingStepper(self.shell, Witness(*start["witness"]))
+        conditions.refuse_installs(self.shell, Path(start["home"], ".installers"))
         outbox.send("ready")
         streams = sys.stdout, sys.stderr
         for order in inbox:
@@ -108,7 +111,9 @@ class Kernel:
                 if getattr(getattr(sys, name, None), "closed", False):
                     setattr(sys, name, stream)
             shown = None if error is None else tracebacks.describe(error, self.shell.folder)
-            outbox.send("done", error=shown, cause=_cause(error))
+            if order["test"]:
+                stepper.tested(order["count"], error)
+            outbox.send("done", error=shown, cause=_cause(error), behind=[*stepper.failures.causes().items()])
 
     def _move_in(self, folder: str, home: str) -> None:
         os.chdir(folder)

@@ -68,8 +68,10 @@ class Outputs:
             return self.kept
         if test:
             self._demote_results()
-        shown = (failure["ename"], STOPPED, "SystemExit", "NoInput")
-        return [output for output in self.kept if output.get("ename") not in shown] + [failure]
+        for at in [at for at, output in enumerate(self.kept) if "ename" in output][-1:]:
+            if self.kept[at]["ename"] in (failure["ename"], STOPPED, "SystemExit", "NoInput"):
+                del self.kept[at]  # the shell's own account of this same error
+        return [*self.kept, failure]
 
     def _stream(self, name: str, text: str) -> None:
         if self.clear_next:

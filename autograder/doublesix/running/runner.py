@@ -24,6 +24,7 @@ from nbformat import NotebookNode
 
 from doublesix.running import launch, sandbox, wire
 from doublesix.running.jobs import Job, Limits, Outcome, RunnerFault
+from doublesix.statements.failures import Cause
 
 
 class Runner:
@@ -76,7 +77,7 @@ class Runner:
 
     def run(self, job: Job) -> Outcome:
         notebook = nbformat.from_dict(job.notebook)
-        request = {"folder": str(job.folder.resolve()), "seed": job.seed}
+        request = {"folder": str(job.folder.resolve()), "seed": job.seed, "witness": job.witness}
         if not _is_python(notebook):
             reply = self._ask(request | {"notebook": notebook, "options": _executor_options(self._config)}, "foreign")
             return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
@@ -86,6 +87,8 @@ class Runner:
         outcome = Outcome(notebook)
         for (index, cell), ran in zip(code.items(), reply["cells"], strict=True):
             cell.update(outputs=nbformat.from_dict(ran["outputs"]), execution_count=ran["count"])
+            if ran["behind"]:
+                outcome.causes[index] = Cause(*ran["behind"])
             if ran["stopped"]:
                 outcome.stopped[index] = ran["stopped"]
             elif ran["report"] is not None:

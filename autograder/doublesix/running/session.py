@@ -39,6 +39,8 @@ class Run:
     """The top-level statement that it had reached."""
     seconds: float = 0
     report: list[str] = field(default_factory=list)
+    behind: dict[int, list[str | bool]] = field(default_factory=dict)
+    """By the count of each test so far: the failure that it needs, as the fields of a `Cause`."""
 
 
 class Session:
@@ -56,8 +58,8 @@ class Session:
         threading.Thread(target=self._write, args=[orders], daemon=True).start()
         threading.Thread(target=self._read, args=[replies], daemon=True).start()
 
-    def begin(self, seed: int) -> None:
-        self._orders.put({"folder": self.scratch.folder, "home": self.scratch.home, "seed": seed})
+    def begin(self, request: wire.Message) -> None:
+        self._orders.put({"home": self.scratch.home} | {key: request[key] for key in ("folder", "seed", "witness")})
         deadline = time.monotonic() + _STARTUP
         while not (message := self._next()) and time.monotonic() < deadline:
             pass
@@ -117,6 +119,10 @@ class Session:
 
     def _conclude(self, run: Run, message: wire.Message, size: int) -> None:
         family = self.family
+        for entry in message["behind"] if isinstance(message.get("behind"), list) else []:
+            match entry:
+                case [int(count), [str(error), str(text), bool(doubt)]]:
+                    run.behind[count] = [error[:2000], text[:2000].encode(errors="replace").decode(), doubt]
         if message.get("error") is not None:
             run.error = outputs.error(message["error"])
             if message.get("cause") in ("exit", "input", "memory", "files", "disk"):

@@ -17,6 +17,8 @@ from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
 
 from doublesix.running import tracebacks
+from doublesix.statements.stepping import Stepper
+from doublesix.statements.witness import Witness
 
 _KEEP = "_doublesix_result"
 _MAYBE_MAGIC = re.compile(r"\r|^[ \t]*([%!?,;/]|>>>|\.\.\.|In \[)|=\s*[%!]|\?[ \t]*(#.*)?$", re.MULTILINE)
@@ -54,11 +56,11 @@ class Shell(InteractiveShell):
     """Libraries such as pandas take a shell with this attribute for a notebook."""
     send: Callable[..., None] = staticmethod(lambda kind, **content: None)
     folder = "."
-    _order: dict[str, Any] | None = None
+    order: dict[str, Any]
 
     def execute(self, order: dict[str, Any]) -> BaseException | None:
         """Run one cell as the warden orders, and return the exception that ended it, whether or not it was shown."""
-        self._order, self.execution_count = order, order["count"]
+        self.order, self.execution_count = order, order["count"]
         result = InteractiveShell.run_cell(self, order["source"], store_history=True)
         return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
 
@@ -73,33 +75,7 @@ class Shell(InteractiveShell):
         """IPython would compile every cell once more to find out."""
         return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **more)
 
-    async def run_ast_nodes(
-        self,
-        nodelist: Any,
-        cell_name: str,
-        interactivity: str = "last_expr",
-        compiler: Any = compile,
-        result: Any = None,
-    ) -> bool:
-        """Tell the warden of each statement, so that after a crash it can replay those that were sound."""
-        order, self._order = self._order, None
-        run = super().run_ast_nodes
-        if order is None:  # a magic is running a cell within the cell
-            return await run(nodelist, cell_name, interactivity, compiler, result)
-        for number, node in enumerate(nodelist[: order["statements"]]):
-            if number:
-                self.send("statement", number=number)
-            last = node is nodelist[-1]
-            mode = interactivity if last or interactivity == "all" else "none"
-            if order["test"]:
-                mode = "none"
-                if last and isinstance(node, ast.Expr) and not ResultHook.quiet(self.displayhook):
-                    self._keep_value(node)
-            if await run([node], cell_name, mode, compiler, result):
-                return True
-        return False
-
-    def _keep_value(self, node: ast.Expr) -> None:
+    def keep_value(self, node: ast.Expr) -> None:
         """A test's value is its score, so it passes by whatever the notebook did to the way values are shown."""
         vars(builtins)[_KEEP] = self._score
         node.value = ast.copy_location(ast.Call(ast.Name(_KEEP, ast.Load()), [node.value], []), node.value)
@@ -146,6 +122,29 @@ class Shell(InteractiveShell):
     def _format_exception_for_storage(self, *_: Any, **__: Any) -> dict[str, Any]:
         """IPython would colour each traceback for its history, which takes longer than most cells."""
         return {}
+
+
+class ReportingStepper(Stepper):
+    """Tells the warden of each statement, so that after a crash it can replay those that were sound."""
+
+    def __init__(self, shell: Shell, witness: Witness) -> None:
+        super().__init__(shell, witness, lambda _: shell.order["test"])
+        self.shell = shell
+
+    async def run_one(
+        self, number: int, node: ast.stmt, last: bool, cell_name: str, mode: str, compiler: Any
+    ) -> BaseException | None:
+        shell = self.shell
+        if self.depth == 1:
+            if number == shell.order["statements"]:
+                return KeyboardInterrupt()
+            if number:
+                shell.send("statement", number=number)
+            if self.test:
+                mode = "none"
+                if last and isinstance(node, ast.Expr) and not ResultHook.quiet(shell.displayhook):
+                    shell.keep_value(node)
+        return await super().run_one(number, node, last, cell_name, mode, compiler)
 
 
 def _bundle(data: Any, metadata: Any) -> dict[str, Any]:

@@ -44,6 +44,7 @@ class Warden:
         self.history: list[wire.Message] = []
         """The orders that bring a new kernel to where the last one was."""
         self.shown: list[outputs.Outputs] = []
+        self.behind: dict[int, list[str | bool]] = {}
         self.strays = False
         self.lost = 0.0
         self.reported = 0
@@ -57,7 +58,7 @@ class Warden:
             cells = [self._cell(cell) for cell in self.request["cells"]]
             if self.scratch.disk_is_full():
                 raise self._full_disk()
-            return cells
+            return [cell | {"behind": self.behind.get(cell["count"])} for cell in cells]
         finally:
             self._end_session()
             if self.scratch.overfull():
@@ -72,6 +73,7 @@ class Warden:
         if run.cause in ("time", "memory", "files", "processes") and self.strays:
             run, shown = self._without_strays(order) or (run, shown)
         self.strays |= run.strays
+        self.behind |= run.behind
         if run.cause == "disk" or (run.error and self.scratch.disk_is_full()):
             raise self._full_disk()
         if run.cause:
@@ -118,7 +120,7 @@ class Warden:
         while self.session is None:
             self.scratch.reset()
             self.session = session = self.new_session()
-            session.begin(self.request["seed"])
+            session.begin(self.request)
             for order in self.history:
                 run = session.run(order, self.allowance, lambda _: None)
                 self.lost += run.seconds

@@ -1,0 +1,86 @@
+"""Which of a notebook's names a statement reads and changes, found without running it."""
+
+import ast
+import dis
+import functools
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import CodeType, MappingProxyType
+
+from doublesix.statements.parsing import Broken
+
+FIGURE = "<figure>"
+"""Changed like a name by whatever draws or labels a plot."""
+
+_MUTATORS = {*dir(list), *dir(dict), *dir(set)} - {*dir(tuple), *dir(frozenset), *dir(MappingProxyType)}
+
+
+@dataclass
+class Effects:
+    """Those of the functions that it defines are counted in."""
+
+    reads: set[str] = field(default_factory=set)
+    """Not the names that it binds first."""
+    binds: set[str] = field(default_factory=set)
+    alters: set[str] = field(default_factory=set)
+    """Changed in place, as by `P[0] = 1` or `results.append(1)`."""
+    alters_arguments: bool = False
+
+
+def is_definition(node: ast.stmt) -> bool:
+    assigns_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
+    return assigns_lambda or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+
+
+@functools.cache
+def effects(node: ast.stmt) -> Effects:
+    found, tree = Effects(), node.meant if isinstance(node, Broken) else ast.Module([node], [])
+    for statement in tree.body:
+        with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):  # such as a `return` outside a function
+            code = compile(ast.Module([statement], []), "", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+            for action, name in _uses(code):
+                if action == "STORE":
+                    found.binds.add(name)
+                elif name not in found.binds:
+                    found.reads.add(name)
+    altered = set()
+    for part in ast.walk(tree):
+        match part:
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                altered.add(_holder(part))
+            case ast.Call(func=ast.Attribute(attr=method)) if method in _MUTATORS:
+                altered.add(_holder(part.func))
+            case ast.Call(func=ast.Attribute(attr=method) | ast.Name(id=method)) if method in _drawing():
+                found.alters.add(FIGURE)
+            case ast.ImportFrom(names=[ast.alias(name="*")]):
+                found.binds.add("*")
+    found.alters |= altered & found.reads
+    found.alters_arguments = any(part.arg in altered for part in ast.walk(tree) if isinstance(part, ast.arg))
+    return found
+
+
+def _uses(code: CodeType) -> Iterator[tuple[str, str]]:
+    """Bytecode has the global names in the order of their use, with Python's rules of scope applied."""
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ("LOAD_NAME", "LOAD_GLOBAL", "STORE_NAME", "STORE_GLOBAL"):
+            yield instruction.opname.partition("_")[0], instruction.argval
+        elif isinstance(instruction.argval, CodeType):
+            yield from _uses(instruction.argval)
+
+
+def _holder(node: ast.expr) -> str:
+    while isinstance(node, ast.Subscript | ast.Attribute):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+@functools.cache
+def _drawing() -> set[str]:
+    """The methods of axes, and pyplot's names for them: `set_title` is `title` there."""
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    methods = {*dir(Axes)} - {*dir(Figure)} | {"suptitle"}
+    return methods | {name.removeprefix("set_") for name in methods}

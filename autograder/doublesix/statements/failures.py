@@ -1,0 +1,209 @@
+"""The statements that failed, the names that they spoiled, and so the cause behind a test that needs those names."""
+
+import ast
+import linecache
+import traceback
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple
+
+from doublesix.statements.effects import FIGURE, Effects, effects, is_definition
+from doublesix.statements.witness import Witness
+
+
+class Cause(NamedTuple):
+    """A failure that a test needs. With `doubt` it may not be the student's doing, and `text` is the reason."""
+
+    error: str
+    text: str
+    doubt: bool
+
+
+@dataclass
+class Needs:
+    """What one test used: names, the exceptions that it met, and how many plots it took, if it looked for any."""
+
+    names: set[str] = field(default_factory=set)
+    errors: list[BaseException] = field(default_factory=list)
+    plots: int | None = None
+
+
+class Failures:
+    """It costs next to nothing until a statement fails."""
+
+    def __init__(self, names: dict[str, Any], witness: Witness) -> None:
+        self._names, self._witness = names, witness
+        self._definitions: dict[str, ast.stmt] = {}
+        self._causes: list[Cause] = []
+        self._spoiled: dict[str, set[int]] = {}
+        """The names that lack the value which the student's code meant them to have, and their causes by number."""
+        self._places: dict[tuple[type, str], set[int]] = {}
+        """The causes by the kind of error and the student's function that it was raised in."""
+        self._tests: dict[int, tuple[set[int], list[tuple[type, str]]]] = {}
+        """For each test: the causes that it needs, and the places of the errors that it met."""
+        self._in_this_cell: set[str] = set()
+        self._in_this_part: set[int] = set()
+        self._source = ""
+
+    def begin_cell(self, source: str) -> None:
+        self._source, self._in_this_cell = source, set()
+
+    def blocks(self, node: ast.stmt) -> bool:
+        """Whether it would use what a failure above it in the cell left half made or out of date."""
+        if not self._in_this_cell or is_definition(node):
+            return False
+        stale = effects(node).reads & self._in_this_cell & self._spoiled.keys() & self._names.keys()
+        if stale:
+            self._spoil(node, self._behind(stale))
+        return bool(stale)
+
+    def ran(self, node: ast.stmt) -> None:
+        if is_definition(node):
+            name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else vars(node)["name"]
+            self._definitions[name] = node
+            self._spoiled.pop(name, None)
+        elif self._spoiled:
+            done = self._with_calls(node)
+            if causes := self._behind(done.reads & self._names.keys()):
+                self._mark(done.binds | done.alters, causes)
+            else:
+                for name in effects(node).binds - {"*"}:
+                    self._spoiled.pop(name, None)
+
+    def failed(self, node: ast.stmt, error: BaseException, filename: str, unreached: Iterable[ast.stmt]) -> None:
+        causes = self._through(error) or self._behind(self._with_calls(node).reads & self._names.keys())
+        if not causes:
+            place = own_line(error, self._names) or _line(filename, node.lineno, "")
+            causes = self._add(error, place, self._witness.ran(self._source))
+        if self._functions(error):
+            self._places.setdefault(self._place(error), causes)
+        for lost in (node, *unreached):
+            self._spoil(lost, causes)
+
+    def test_failed(self, node: ast.stmt, error: BaseException, filename: str) -> None:
+        """A line of a test that the student could run, and whose call of their code did not raise for them."""
+        lines = "".join(linecache.getlines(filename)[node.lineno - 1 : node.end_lineno])
+        theirs = self._definitions.keys() & self._functions(error)[-1:]
+        if theirs and not self._through(error) and self._witness.ran(lines):
+            self._places.setdefault(self._place(error), self._add(error, own_line(error, self._names), True))
+
+    def tested(self, test: int, needs: Needs) -> None:
+        causes: set[int] = set()
+        for error in needs.errors:
+            behind = self._through(error) or self._places.get(self._place(error), set())
+            behind = behind or (self._add(error, "", False) if _missing_library(error) else set())
+            self._mark(self._definitions.keys() & self._functions(error), behind)  # a probe may keep what it found
+            causes |= behind
+        if self._spoiled:
+            causes |= self._behind(needs.names | self._reached(needs.names) & self._names.keys())
+        if needs.plots is not None:
+            causes |= self._spoiled.pop(FIGURE, set()) | (set() if needs.plots else self._in_this_part)
+        self._in_this_part = set()
+        self._tests[test] = causes, [*map(self._place, needs.errors)]
+
+    def causes(self) -> dict[int, Cause]:
+        """By test: the first failure that it needs, or the first of them that is in doubt.
+
+        An error that a test met may turn out to be in doubt only when a cell below it meets that error too.
+        """
+        found = {}
+        for test, (numbers, places) in self._tests.items():
+            later = {n for place in places for n in self._places.get(place, ()) if self._causes[n].doubt}
+            if causes := [self._causes[n] for n in sorted(numbers | later) if self._causes[n].text]:
+                found[test] = max(causes, key=lambda cause: cause.doubt)
+        return found
+
+    def _add(self, error: BaseException, place: str, witnessed: bool) -> set[int]:
+        said, library = say(error), _missing_library(error)
+        doubt = bool(witnessed or library) and not self._witness.saw(f"{type(error).__name__}: {error}")
+        stopped = isinstance(error, KeyboardInterrupt)
+        if isinstance(error, NotImplementedError) and not error.args:
+            doubt, text = False, ""
+        elif not doubt:  # a stopped cell has its own explanation
+            text = "" if stopped else f"A line that this part needs failed with {said}{place}"
+        elif library:
+            text = f"It needs the library `{library}`, which the grader lacks. Install it there, and grade again."
+        else:
+            here = "went past the grader's limits" if stopped else f"failed on the grader with {said}"
+            text = f"It needs code that ran when the notebook was saved, but {here}{place}"
+        self._causes.append(Cause(said, text, doubt))
+        return {len(self._causes) - 1}
+
+    def _spoil(self, node: ast.stmt, causes: set[int]) -> None:
+        lost = self._with_calls(node)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            self._mark(lost.binds - self._names.keys(), causes)
+        else:
+            self._mark(lost.binds | lost.alters, causes)
+            self._in_this_cell |= lost.binds | lost.alters
+            self._in_this_part |= causes
+
+    def _mark(self, names: Iterable[str], causes: set[int]) -> None:
+        for name in names if causes else ():
+            if not isinstance(self._names.get(name), ModuleType):  # as in `plt.rcParams[...] = ...`
+                self._spoiled[name] = self._spoiled.get(name, set()) | causes
+
+    def _behind(self, names: Iterable[str]) -> set[int]:
+        return {number for name in names for number in self._spoiled.get(name, ())}
+
+    def _through(self, error: BaseException) -> set[int]:
+        """The causes of a name's absence. A failed `import *` might have brought any name."""
+        if not isinstance(error, NameError) or not error.name:
+            return set()
+        return self._behind([error.name]) or self._behind(["*"])
+
+    def _reached(self, names: set[str]) -> set[str]:
+        """With all that the student's functions and classes among them read."""
+        found = list(names)
+        for name in found:
+            for node in filter(None, map(self._definitions.get, (name, type(self._names.get(name)).__name__))):
+                found += sorted(effects(node).reads - {*found} | effects(node).binds - {*found})
+        return set(found)
+
+    def _with_calls(self, node: ast.stmt) -> Effects:
+        own = effects(node)
+        if is_definition(node):
+            return Effects(binds=own.binds)
+        whole = Effects(self._reached(own.reads), set(own.binds), set(own.alters))
+        for name in whole.reads & self._definitions.keys():
+            called = effects(self._definitions[name])
+            whole.alters |= called.alters | called.binds - {name}
+            if called.alters_arguments and not isinstance(node, ast.Assign):
+                whole.alters |= own.reads & self._names.keys() - self._definitions.keys()
+        return whole
+
+    def _place(self, error: BaseException) -> tuple[type, str]:
+        return type(error), "".join(self._functions(error)[-1:])
+
+    def _functions(self, error: BaseException) -> list[str]:
+        names = (frame.f_code.co_qualname.partition(".")[0] for frame, _ in _own_frames(error, self._names))
+        return [name for name in names if name.isidentifier()]
+
+
+def say(error: BaseException) -> str:
+    detail = error.msg if isinstance(error, SyntaxError) else str(error)
+    return f"{type(error).__name__}: {detail[:300]}".removesuffix(": ")
+
+
+def own_line(error: BaseException, names: dict[str, Any]) -> str:
+    """For a message: the innermost line of the student's own that an exception passed through."""
+    lines = [_line(frame.f_code.co_filename, at, frame.f_code.co_name) for frame, at in _own_frames(error, names)]
+    return "".join(lines[-1:])
+
+
+def _own_frames(error: BaseException, names: dict[str, Any]) -> Iterator[tuple[FrameType, int]]:
+    return ((frame, at) for frame, at in traceback.walk_tb(error.__traceback__) if frame.f_globals is names)
+
+
+def _line(filename: str, number: int, function: str) -> str:
+    inside = f"in {function}, " if function.isidentifier() else ""
+    return f"\n{inside}at line {number} of your cell:\n    {linecache.getline(filename, number).strip()}"
+
+
+def _missing_library(error: BaseException) -> str:
+    """pandas, for one, raises an ImportError of its own where an optional library is missing."""
+    for one in (error, error.__context__):
+        if isinstance(error, ImportError) and isinstance(one, ModuleNotFoundError) and one.name and "." not in one.name:
+            return one.name
+    return ""

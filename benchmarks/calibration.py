@@ -17,7 +17,16 @@ from scipy import stats
 
 from doublesix.assignments.demere import dice
 from doublesix.assignments.demere.schema import ROLLS, ROUNDS
-from doublesix.assignments.miniopoly import comparison, exact, judge_results, judges, probe_turn, samples
+from doublesix.assignments.miniopoly import (
+    comparison,
+    exact,
+    judge_estimate,
+    judge_results,
+    judges,
+    probe_turn,
+    samples,
+)
+from doublesix.assignments.miniopoly.probe_game import OWN_GAMES
 from doublesix.assignments.miniopoly.rules import GAMES, SQUARES, Rules
 from doublesix.assignments.miniopoly.variants import Variant
 from doublesix.checking import chance
@@ -35,7 +44,7 @@ class Test(NamedTuple):
     rejects: Callable[[Rng, float, float], Any]
     """Draws data with an error of this size (0 for none), and tests it at this level."""
     error: str = ""
-    """Says what an error of size {} is. Empty where the fault has no size."""
+    """Says what an error of size {} is. Empty where the mistake has no size."""
 
 
 def demere() -> Iterator[Test]:
@@ -98,21 +107,21 @@ def miniopoly() -> Iterator[Test]:
         return not samples.fits_law(played(rng, error), law, alpha)
 
     def alike(rng: Rng, error: float, alpha: float) -> bool:
-        return not samples.alike(played(rng, error), played(rng, 0, 1000), alpha)
+        return not samples.alike(played(rng, error), played(rng, 0, OWN_GAMES), alpha)
 
     zeroed = "{} of games are recorded as 0"
     yield Test("sampled turn", judges.TURN_ALPHA / 2, sampled_turn(rules), "{} of turns are a roll of 7")
     yield Test("sampled turn, succession", judges.TURN_ALPHA / 4, succession, "{} of rolls repeat the last")
     yield Test("final_cash, exact law", judge_results.FINAL_CASH_ALPHA, fits, zeroed)
-    yield Test("final_cash, 1,000 own games", judge_results.FINAL_CASH_ALPHA, alike, zeroed)
+    yield Test(f"final_cash, {OWN_GAMES} own games", judge_results.FINAL_CASH_ALPHA, alike, zeroed)
     yield Test("final_cash, repeats", judge_results.REPEATS_ALPHA, repeats, "{} of games are copies")
-    yield Test("p_bankrupt, exact value", judges.ESTIMATE_ALPHA, estimate, "too high by {} of games")
-    yield Test("p_bankrupt, own games", judges.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
+    yield Test("p_bankrupt, exact value", judge_estimate.ESTIMATE_ALPHA, estimate, "too high by {} of games")
+    yield Test("p_bankrupt, own games", judge_estimate.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
 
 
 def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
     """The turn's test where its draws cannot be followed, from every square with plenty of cash."""
-    cash, right = probe_turn.plenty(rules), Variant(rules.cards, rules.jail_fine, rules.doubles_bonus)
+    cash, right = probe_turn.plenty(rules), Variant.right(rules)
     moves = np.array([(start, cash, *move) for start in range(SQUARES) for move in exact.moves(rules, start)])
     moves[:, 3] += cash
     outcomes, index = np.unique(moves[:, :4], axis=0, return_inverse=True)

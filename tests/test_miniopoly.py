@@ -1,11 +1,25 @@
 """Miniopoly's exact answers, and what the corpus does not show of its checks."""
 
+import functools
 import random
 from collections import Counter
 
 import numpy as np
 import pytest
-from corpus.miniopoly import CARD, DECK, DICE, NEGATIVE, NO_SIX, draw_rules, first, games, turn
+from corpus.miniopoly import (
+    CARD,
+    DECK,
+    DICE,
+    GAMES,
+    NEGATIVE,
+    NO_SIX,
+    ONLY_LANDING,
+    TURN,
+    draw_rules,
+    first,
+    games,
+    turn,
+)
 from harness import grade, lost
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +27,7 @@ from hypothesis import strategies as st
 from doublesix.assignments.miniopoly import exact, judges, mistakes, probes, samples
 from doublesix.assignments.miniopoly.rules import Rules
 from doublesix.assignments.miniopoly.variants import Variant, outcomes
-from doublesix.checking import Case, Mistake, Student, evidence
+from doublesix.checking import Case, Doubt, Mistake, Student, evidence
 
 BUFFERED = (
     (DICE, "rolls.pop(), rolls.pop()"),
@@ -50,9 +64,7 @@ def test_the_variant_without_mistakes_is_the_rules(seed, square, cash):
     expected, found = Counter(), Counter()
     for end, gain, chance in exact.moves(rules, square):
         expected[(end, cash + gain) if cash + gain > 0 else (-1, 0)] += chance
-    ends, lefts, chances = outcomes(
-        Variant(rules.cards, rules.jail_fine, rules.doubles_bonus), np.array([[square, cash]])
-    )
+    ends, lefts, chances = outcomes(Variant.right(rules), np.array([[square, cash]]))
     for end, left, chance in zip(ends[0], lefts[0], chances, strict=True):
         found[end, left] += chance
     assert dict(found) == pytest.approx(dict(expected))
@@ -62,7 +74,7 @@ def test_the_variant_without_mistakes_is_the_rules(seed, square, cash):
 def test_each_known_mistake_is_told_from_the_others_and_costs_one_rule(slip):
     rules = Rules()
     starts = np.array([(square, cash) for square in range(40) for cash in (1000, 1)])
-    ends, lefts, chances = outcomes(slip.apply(Variant(rules.cards, rules.jail_fine, rules.doubles_bonus)), starts)
+    ends, lefts, chances = outcomes(slip.apply(Variant.right(rules)), starts)
     table = Counter()
     for start, row in zip(starts.tolist(), np.stack([ends, lefts], axis=2).tolist(), strict=True):
         for outcome, chance in zip(row, chances, strict=True):
@@ -86,7 +98,7 @@ def test_a_slip_at_one_bankruptcy_edge_is_found():
         turn(("state, max(0, cash)", "state, 0 if (state, a, b, cash) == (24, 5, 6, 1) else max(0, cash)"))
     )
     assert "square 13 with $25" in verdict.message
-    assert verdict.message.endswith("again: bankruptcy.")
+    assert verdict.message.endswith("no points: bankruptcy.")
 
 
 @pytest.mark.parametrize(
@@ -110,6 +122,101 @@ def test_a_turn_that_must_be_sampled_is_still_caught(changes, hint):
 )
 def test_a_degenerate_turn_earns_nothing(result):
     assert judged({"turn": f"def miniopoly_turn(state, cash): return {result}"}).share == 0
+
+
+DEAR_RENT = ("cash -= state", "cash -= state + 2")
+NO_CARD_PAST_GO = ("if state in (2,", "if state >= roll and state in (2,")
+LAST_LINE = "    return state, max"
+
+
+@pytest.mark.parametrize(
+    ("changes", "rules", "named"),
+    [
+        ([DEAR_RENT], "rent and free squares", []),
+        ([NO_CARD_PAST_GO], "cards", []),
+        ([("    if state in (2,", "    elif state in (2,")], "GO", []),
+        ([("a + b", "a + b + random.randint(1, 6)")], "the dice and the move", []),
+        ([("elif a == b", "else")], "doubles", []),
+        ([first("cash -= 3")], "rent and free squares", []),
+        ([("elif state not in (0, 10, 20, 30)", "if True")], "rent and free squares", ["free", "jail", "card"]),
+        ([("state in (2, 7, 17, 22, 33, 36)", "state == 2 or 7")], "cards", ["every square"]),
+        ([(CARD, f"random.choices({DECK}, [7, 5, 3, 2, 6])[0]")], "cards", ["wrong chances"]),
+        ([("e == 30", "e == 99"), ("return state,", "return state + 69 * (state == 30),")], "jail", ["30", "own"]),
+        (
+            [("if state == 30", "if deck and deck.pop() == 30"), (LAST_LINE, f"    deck.append(state)\n{LAST_LINE}")],
+            "jail",
+            [],
+        ),
+        ([DEAR_RENT, ONLY_LANDING, NEGATIVE], "GO, rent and free squares, bankruptcy", ["only on landing", "negative"]),
+        ([DEAR_RENT, NO_SIX], "the dice and the move, rent and free squares", ["never roll a six"]),
+        ([NO_CARD_PAST_GO, ("10 * a", "0")], "cards, doubles", ["no doubles bonus"]),
+    ],
+)
+def test_each_mistake_costs_one_rule_and_only_what_is_proven_is_named(changes, rules, named):
+    verdict = judged(turn(*changes))
+    assert verdict.message.endswith(f"no points: {rules}.")
+    assert len(verdict.mistakes) == len(named)
+    assert all(part in name for part, name in zip(named, verdict.mistakes, strict=True))
+
+
+@functools.cache
+def played():
+    random.seed(0)
+    names = {"__name__": "__main__", "random": random, "np": np}
+    exec(TURN + GAMES, names)
+    student = Student(names, Rules())
+    return names, {"turn": probes.turn(student), "games": probes.games(student)}
+
+
+OWN_LOOP = """
+ruined = 0
+for _ in range({}):
+    square, money = 0, 200
+    for _ in range({}):
+        square, money = miniopoly_turn(square, money)
+        if money <= 0:
+            ruined += 1
+            break
+p_bankrupt = ruined / {}
+"""
+COINS = "rng = np.random.default_rng(5)\np_bankrupt = (rng.random({}) < 0.265).mean().round(2)"
+NEW_GAMES = "new = [miniopoly_game() for _ in range({})]\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "share", "hint"),
+    [
+        (OWN_LOOP.format(5000, 30, 5000), 1, "Correct"),
+        (OWN_LOOP.format(2000, 30, 2000), 0.5, "2,000 games"),
+        (OWN_LOOP.format(5000, 29, 5000), 0.5, "29 turns"),
+        (COINS.format(5000), 1, "Correct"),
+        (COINS.format(2500), 0.5, "2,500 games"),
+        (NEW_GAMES.format(500) + "p_bankrupt = np.mean(np.array(final_cash + new) == 0)", 1, "Correct"),
+        (NEW_GAMES.format(500) + "p_bankrupt = new.count(0) / 500\n" + NEW_GAMES.format(5000), 0.5, "500 games"),
+        (NEW_GAMES.format(5000) + "p_bankrupt = round(np.mean(np.array(new) < 10), 2)", 0, "survivors"),
+        ("p_bankrupt = np.mean(np.array(final_cash) < 10)", 0, "survivors"),
+        ("p_bankrupt = round(final_cash[:900].count(0) / 900, 2)", 0, "does not agree"),
+        ("p_bankrupt = float(f'{final_cash.count(0) / 5000:.2f}')", 1, "Correct"),
+        (
+            "a = []\ndef go(): a.append(miniopoly_game())\nfor _ in range(5000): go()\np_bankrupt = a.count(0) / 5000",
+            1,
+            "Correct",
+        ),
+    ],
+)
+def test_an_estimate_is_judged_by_the_games_that_it_rests_on(source, share, hint):
+    names, earlier = played()
+    random.seed(1)
+    exec(source, names)
+    found = evidence.decode(evidence.encode(probes.bankruptcy(Student(names, Rules(), [TURN, GAMES, source]))))
+    verdict = judges.bankruptcy(Case(found, Rules(), earlier))
+    assert (verdict.share, hint in verdict.message) == (share, True), verdict.message
+
+
+def test_an_estimate_waits_for_a_turn_that_is_in_doubt():
+    found = {"estimate": 0.3, "typed": False, "final_cash": np.empty(0), "basis": {}}
+    with pytest.raises(Doubt, match="a reason"):
+        judges.bankruptcy(Case(found, Rules(), doubts={"turn": "a reason"}))
 
 
 def test_last_terms_answer_is_told_each_rule_that_changed():

@@ -181,7 +181,7 @@ MISTAKES = {
     "nothing happens after jail": bad_turn("After leaving jail", ("state = 10", "return 10 + roll, cash")),
     "randint(1, 6)": bad_turn("never show a 6", (DICE, "np.random.randint(1, 6), np.random.randint(1, 6)")),
     "a flat sum": bad_turn("equally likely", ("a + b", "random.randint(2, 12)")),
-    "jail in a local flag": bad_turn("jail is forgotten", first("jailed = False"), ("if state == 30", "if jailed")),
+    "jail in a local flag": bad_turn("State 30 means that", first("jailed = False"), ("if state == 30", "if jailed")),
     "no bonus on the way to jail": bad_turn("way to jail", ("elif a == b", "elif a == b and state + roll != 30")),
     "one roll from one square": bad_turn(
         r"square 13 with \$1,000.*square 24 with \$975.*leaves \$976",
@@ -197,6 +197,27 @@ MISTAKES = {
     ),
     "29 turns": bad_games("plays 29", ("range(turns)", "range(1, turns)")),
     "recovery": bad_games("recover", (BREAK, "")),
+    "plays on at exactly 0, with a turn that pays no bonus": Wrong(
+        turn(NEGATIVE, ("10 * a", "0"), ("7, 17", "7")) | games(("cash <= 0: break", "cash < 0: return 0")),
+        {"turn", "games"},
+        "recover",
+    ),
+    "one wrong helper in the turn, the game and the estimate": Wrong(
+        turn(
+            ("state, max(0, cash)", "state, 0 if broke(cash) else cash"),
+            ("max(0, cash - 10)", "(cash - 10) * (not broke(cash - 10))"),
+            before="def broke(cash): return cash < 5",
+        )
+        | games(("cash <= 0: break", "broke(cash): return 0"))
+        | {"bankruptcy": "p_bankrupt = sum(map(broke, final_cash)) / 5000"},
+        {"turn"},
+        "can end bankrupt",
+    ),
+    "too few new games": Wrong(
+        {"bankruptcy": "%%time\np_bankrupt = np.mean([miniopoly_game() == 0 for _ in range(2000)])"},
+        {"bankruptcy"},
+        "2,000 games",
+    ),
     "the square is not passed on": bad_games("next began", ("state, cash = mini", "_, cash = mini")),
     "the wrong start": bad_games(r"starts on square 0 with \$1,500", ("0, 200", "0, 1500")),
     "too few games": bad_games("1,000 results", ("5000", "1000")),

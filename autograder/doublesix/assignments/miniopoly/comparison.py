@@ -1,40 +1,36 @@
-"""The student's law of a turn beside a variant's, and the search for the known mistakes that explain a difference."""
+"""The student's law of a turn beside a variant's: where they differ, and the simplest case that shows it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.mistakes import Slip
+from doublesix.assignments.miniopoly.mistakes import dollars
 from doublesix.assignments.miniopoly.probe_turn import NOWHERE
-from doublesix.assignments.miniopoly.rules import JAIL, SQUARES
-from doublesix.assignments.miniopoly.variants import Variant, outcomes
+from doublesix.assignments.miniopoly.rules import CARD_SQUARES, JAIL, SQUARES
+from doublesix.assignments.miniopoly.variants import Variant, outcomes, rolls
 from doublesix.checking import chance
 from doublesix.checking.law import TOLERANCE
 
-MOST_TRIALS = 700
-"""Variants to try for one function: about a second's work."""
-
 
 class Observed:
-    """The probe's table, with each row's share of its start."""
+    """The probe's table, with each row's share of its start. A debt counts as 0 here: it is a mistake of its own."""
 
     def __init__(self, table: Any, exact: bool) -> None:
         self.table, self.exact = table[table[:, 4] > 1e-9], exact
+        self.table[:, 3] = self.table[:, 3].clip(0)
         starts, self.index = np.unique(self.table[:, :2], axis=0, return_inverse=True)
         self.starts, self.index = starts.astype(np.int64), self.index.ravel()
         self.square, self.cash, self.end, self.left, weight = self.table.T
         self.calls = np.bincount(self.index, weight)
         self.share = weight / self.calls[self.index]
-        self.keys = _keys(self.index, self.end, self.left)
+        self.keys = keys(self.index, self.end, self.left)
 
     def only(self, starts: Any) -> "Observed":
         return Observed(self.table[np.isin(self.index, starts)], self.exact)
 
 
-def _keys(index: Any, end: Any, left: Any) -> Any:
+def keys(index: Any, end: Any, left: Any) -> Any:
     """One number for each start and outcome. Outcomes that no variant has share their start's key 0."""
     usual = (end == np.round(end)) & (left == np.round(left)) & (abs(end) < 100) & (abs(left) < 2**22)
     return (index << 32) + np.where(usual, (end + 101) * 2**23 + left + 2**22, 0).astype(np.int64)
@@ -52,6 +48,8 @@ class Comparison:
     seen: Any
     expected: Any
     calls: Any
+    doubles: Any
+    """Whether the variant reaches this outcome by doubles."""
 
     @property
     def impossible(self) -> Any:
@@ -61,14 +59,29 @@ class Comparison:
     def step(self) -> Any:
         return (self.end - self.square) % SQUARES
 
+    @property
+    def place(self) -> Any:
+        """One number for each start and end square, whatever the cash."""
+        return keys(self.index, self.end, np.zeros_like(self.end))
+
+    def where(self, chosen: Any) -> "Comparison":
+        return Comparison(*(column[chosen] for column in vars(self).values()))
+
+    def moves(self) -> "Comparison":
+        """The same with the money left out: a row for each place."""
+        _, first, row = np.unique(self.place, return_index=True, return_inverse=True)
+        rows = self.where(first)
+        rows.seen, rows.expected, rows.left = np.bincount(row, self.seen), np.bincount(row, self.expected), rows.cash
+        return rows
+
 
 def compare(observed: Observed, variant: Variant) -> Comparison:
     end, left, chances = outcomes(variant, observed.starts)
     index = np.broadcast_to(np.arange(len(end))[:, None], end.shape)
-    keys = np.append(observed.keys, _keys(index, end, left))
-    _, first, row = np.unique(keys, return_index=True, return_inverse=True)
+    every = np.append(observed.keys, keys(index, end, left))
+    _, first, row = np.unique(every, return_index=True, return_inverse=True)
     theirs, ours = np.split(row, [observed.keys.size])
-    at = keys[first] >> 32
+    at = every[first] >> 32
     return Comparison(
         at,
         observed.starts[at, 0],
@@ -78,6 +91,7 @@ def compare(observed: Observed, variant: Variant) -> Comparison:
         np.bincount(theirs, observed.share, first.size),
         np.bincount(ours, np.tile(chances, len(end)), first.size),
         observed.calls[at],
+        np.bincount(ours, np.tile(rolls(variant.dice, variant.cards)[1], len(end)), first.size) > 0,
     )
 
 
@@ -85,7 +99,7 @@ def miscounted(rows: Comparison, exact: bool, alpha: float) -> Any:
     """The rows whose frequency is wrong. A sample of the expected law has any with probability at most `alpha`.
 
     Besides each row alone, rows are pooled over the starts by distance moved, by gain and by cash left, which finds
-    slight but widespread faults. A pooled count is a sum of unlike coin flips, whose tails are no heavier than the
+    slight but widespread mistakes. A pooled count is a sum of unlike coin flips, whose tails are no heavier than the
     binomial's with the same mean (Hoeffding 1956).
     """
     if exact:
@@ -104,55 +118,27 @@ def miscounted(rows: Comparison, exact: bool, alpha: float) -> Any:
     return wrong
 
 
-def explain(observed: Observed, right: Variant, suspects: Sequence[Slip]) -> tuple[Variant, list[Slip]]:
-    """Add whichever mistake brings the variant nearest to the student's law, until none does. Keep the sure ones."""
-    weight = observed.calls / observed.calls.max()
-    misfits: dict[Variant, float] = {}
-
-    def build(slips: Sequence[Slip]) -> Variant:
-        return reduce(lambda variant, slip: slip.apply(variant), slips, right)
-
-    def misfit(slips: Sequence[Slip]) -> float:
-        if (variant := build(slips)) not in misfits:
-            rows = compare(observed, variant)
-            gaps = abs(rows.seen - rows.expected)  # squared for a sample, whose noise then favours no variant
-            misfits[variant] = float(gaps.sum() if observed.exact else weight[rows.index] @ gaps**2)
-        return misfits[variant]
-
-    found: list[Slip] = []
-    while misfit(found) > 1e-9 and len(misfits) < MOST_TRIALS:
-        # A mistake replaces any earlier guess at the same thing. Those that helped last time are tried first.
-        for hopefuls in suspects[:8] if found else [], suspects:
-            trials = [[old for old in found if not _rivals(old, new)] + [new] for new in hopefuls if new not in found]
-            best = min([found, *([old for old in found if old is not gone] for gone in found), *trials], key=misfit)
-            if misfit(best) < misfit(found) - 1e-3:
-                break
-        else:
-            break
-        ranks = {id(trial[-1]): misfit(trial) for trial in trials}
-        suspects, found = sorted(suspects, key=lambda slip: ranks.get(id(slip), np.inf)), best
-    for slip in found[::-1]:
-        others = [other for other in found if other is not slip]
-        if not _shown(observed, build(found), build(others)):
-            found = others
-    return build(found), found
+def differing(rows: Comparison, exact: bool, alpha: float) -> Any:
+    """The rows that show a difference. In a sample, impossible outcomes say it best."""
+    if exact or rows.seen.size and not rows.impossible.any():
+        return rows.impossible | miscounted(rows, exact, alpha)
+    return rows.impossible
 
 
-def _rivals(one: Slip, other: Slip) -> bool:
-    return one.field == other.field and (not isinstance(one.value, frozenset) or bool(one.value & other.value))
-
-
-def _shown(observed: Observed, with_it: Variant, without: Variant) -> bool:
-    """Whether what a mistake would take away is really gone, and what it would bring is really there."""
-    tables = [compare(observed, variant) for variant in (with_it, without)]
-    keys = [_keys(rows.index, rows.end, rows.left) for rows in tables]
-    every = np.union1d(*keys)
-    seen, calls, new, old = np.zeros((4, every.size))
-    for rows, key, expected in zip(tables, keys, (new, old), strict=True):
-        at = every.searchsorted(key)
-        seen[at], calls[at], expected[at] = rows.seen, rows.calls, rows.expected
-    change = new - old
-    for side in change > 1e-9, change < -1e-9:
-        if not (calls * change * (seen - old))[side].sum() > 0.7 * (calls * change**2)[side].sum():
-            return False
-    return observed.exact or bool((seen * calls) @ np.log((new + 1e-6) / (old + 1e-6)) > 12)
+def example(rows: Comparison, wrong: Any, rich: int, exact: bool) -> str:
+    """One of the wrong rows: the plainest impossible outcome, or else the outcome whose rate is furthest out."""
+    gap = abs(rows.seen - rows.expected) / np.sqrt((rows.expected + 1e-9) / rows.calls) * ~rows.impossible
+    plainest = (rows.step, rows.square, rows.step % 2 == 0, np.isin(rows.end, CARD_SQUARES), rows.cash != rich)
+    at = np.lexsort((*plainest, -gap.round(6), ~rows.impossible, ~wrong))[0]
+    start = f"Starting on square {rows.square[at]} with {dollars(rows.cash[at])}, your function"
+    outcome = f"on square {rows.end[at]:g} with {dollars(rows.left[at])}" if rows.left[at] else "bankrupt"
+    if rows.impossible[at]:
+        amounts = " or ".join(map(dollars, rows.left[(rows.place == rows.place[at]) & (rows.expected > 0)]))
+        never = "bankrupt" if not rows.left[at] else "on that square" + " with cash left" * int(rows.cash[at] < rich)
+        instead = f"that move leaves {amounts}" if amounts and rows.left[at] else f"no such turn ends {never}"
+        return f"{start} can end {outcome}. By the rules, {instead}."
+    if not exact:
+        happens = f"ended {outcome} in {rows.seen[at] * rows.calls[at]:,.0f} of {rows.calls[at]:,.0f} turns"
+    else:
+        happens = f"ends {outcome} with probability {rows.seen[at]:.4f}" if rows.seen[at] else f"never ends {outcome}"
+    return f"{start} {happens}. By the rules, that has probability {rows.expected[at]:.4f}."

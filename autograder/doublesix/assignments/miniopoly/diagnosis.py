@@ -1,89 +1,101 @@
-"""For a wrong turn whose mistake has no name: which rule it breaks, and the simplest case that shows it."""
+"""Which known mistakes a wrong turn makes.
 
-from typing import Any
+A mistake is named only if a variant with it reproduces all that was seen or, failing that, all that was seen wherever
+no other broken rule has a hand. A near fit names nothing.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.comparison import Comparison
-from doublesix.assignments.miniopoly.mistakes import dollars
-from doublesix.assignments.miniopoly.probe_turn import NOWHERE
-from doublesix.assignments.miniopoly.rules import CARD_SQUARES, JAIL, SQUARES
-from doublesix.checking.law import TOLERANCE
+from doublesix.assignments.miniopoly import blame
+from doublesix.assignments.miniopoly.comparison import Comparison, Observed, compare, differing
+from doublesix.assignments.miniopoly.mistakes import Slip, suspects
+from doublesix.assignments.miniopoly.probe_turn import plenty
+from doublesix.assignments.miniopoly.rules import Rules
+from doublesix.assignments.miniopoly.variants import Variant
+
+MOST_TRIALS = 700
+"""Variants to try in one search: about a second's work."""
+
+View = Callable[[Comparison], Comparison]
 
 
-def blame(rows: Comparison, wrong: Any, rich: int, exact: bool) -> set[str]:
-    """The fewest rules that account for the wrong rows, and those rules which are never seen to work."""
-    wealthy, moved = rows.cash == rich, (rows.square != JAIL) & (rows.end != NOWHERE)
-    on_card = np.isin(rows.end, CARD_SQUARES)
-    involves = {
-        "jail": (rows.square == JAIL) | (rows.end == JAIL),
-        "go": moved & ((rows.end < rows.square) | (rows.end >= SQUARES)),
-        "cards": on_card,
-        "doubles": (rows.end != NOWHERE) & (rows.step % 2 == 0) & (rows.expected < 1.5 / 36),
-        "rent": ~on_card & (rows.end != JAIL) & (rows.end != NOWHERE),
-    }
-    good = (rows.seen > 0) & (rows.expected > 0)
-    broken = {rule for rule in ("jail", "go", "cards", "rent") if not (involves[rule] & good & wealthy).any()}
-    if rows.seen[good & wealthy].sum() < 0.2 * SQUARES:
-        return {"dice", "bankruptcy", *involves}
-    # Poor starts speak of bankruptcy only where the same square is right with plenty of cash.
-    if not good[rows.left <= 0].any() or (wrong & ~wealthy & ~np.isin(rows.square, rows.square[wrong & wealthy])).any():
-        broken.add("bankruptcy")
-    if not (wrong & wealthy).any():
-        return broken
+def build(rules: Rules, slips: Sequence[Slip]) -> Variant:
+    return reduce(lambda variant, slip: slip.apply(variant), slips, Variant.right(rules))
 
-    # What should have happened and did not says more about the rule than what happened in its place.
-    gap = rows.expected - rows.seen
-    short = wealthy & (gap > TOLERANCE if exact else gap > 4.4 * np.sqrt(rows.expected / rows.calls))
-    if not short.any():
-        short = wealthy & wrong & ~np.isnan(rows.end)
-    by_rarity = sorted(involves, key=lambda rule: (involves[rule] & wealthy & (rows.expected > 0)).sum())
-    if single := [rule for rule in by_rarity if short.any() and involves[rule][short].all()]:
-        return broken | {single[0]}
-    gone = short & (rows.seen < rows.expected / 4)
-    if not gone.any():
-        return broken | {"dice"}
-    while gone.any():
-        shares = {rule: (gone & where).sum() / (1 + (wealthy & where).sum()) for rule, where in involves.items()}
-        rule = max(shares, key=shares.__getitem__)
-        if not shares[rule]:
+
+def diagnose(observed: Observed, rules: Rules, alpha: float) -> list[Slip]:
+    truth, rich = compare(observed, Variant.right(rules)), observed.starts[:, 1] == plenty(rules)
+    # For speed, search on a spread of the poor starts: those with a dollar, and some at which something is wrong.
+    poor = np.unique(truth.index[differing(truth, observed.exact, alpha) & ~rich[truth.index]])
+    few = observed.only([*np.flatnonzero(rich | (observed.starts[:, 1] == 1)), *poor[:: 1 + poor.size // 20]])
+    at = (few.cash == plenty(rules)) & (few.left > 0) & (few.left < 1e6)
+    candidates = suspects(rules, few.square[at], few.end[at], (few.left - few.cash)[at], few.share[at])
+
+    def proven(known: list[Slip], hopefuls: list[Slip], view: View) -> list[Slip]:
+        slips = _nearest(few, lambda more: build(rules, [*known, *more]), hopefuls, view)
+        rows = view(compare(observed, build(rules, known + slips)))
+        return [] if differing(rows, observed.exact, alpha).any() else slips
+
+    if found := proven([], candidates, lambda rows: rows):
+        return found
+    while True:
+        rows = compare(observed, build(rules, found))
+        broken = blame.unexplained(rows, rules, observed.exact, alpha)
+        for rule in broken:
+            if any(slip.rule == rule for slip in found):
+                continue
+            # Where a view cannot tell two mistakes apart, the one that fits better elsewhere comes first.
+            hopefuls = [slip for slip in candidates if slip.rule == rule]
+            hopefuls.sort(key=lambda slip: _misfit(compare(few, build(rules, [*found, slip])), few.exact))
+            if slips := proven(found, hopefuls, partial(blame.view, rule, set(broken), plenty(rules))):
+                found += slips
+                break
+        else:
+            return found
+
+
+def _misfit(rows: Comparison, exact: bool) -> float:
+    gaps = abs(rows.seen - rows.expected)  # squared for a sample, whose noise then favours no variant
+    return round(float(gaps.sum() if exact else rows.calls @ gaps**2 / rows.calls.max(initial=1)), 9)
+
+
+def _nearest(seen: Observed, model: Callable[[list[Slip]], Variant], hopefuls: list[Slip], view: View) -> list[Slip]:
+    """Add whichever mistake brings the variant nearest to the student's law, until none does."""
+    misfits: dict[Variant, float] = {}
+
+    def misfit(slips: list[Slip]) -> float:
+        if (variant := model(slips)) not in misfits:
+            misfits[variant] = _misfit(view(compare(seen, variant)), seen.exact)
+        return misfits[variant]
+
+    found: list[Slip] = []
+    while misfit(found) > 1e-8 and len(misfits) < MOST_TRIALS:
+        # A mistake replaces any earlier guess at the same thing. Those that helped last time are tried first.
+        for some in hopefuls[:8] if found else [], hopefuls:
+            trials = [[old for old in found if not _rivals(old, new)] + [new] for new in some if new not in found]
+            best = min([found, *([old for old in found if old is not gone] for gone in found), *trials], key=misfit)
+            if misfit(best) < misfit(found) - 1e-3:
+                break
+        else:
             break
-        broken.add(rule)
-        gone &= ~involves[rule]
-    return broken
+        ranks = {id(trial[-1]): misfit(trial) for trial in trials}
+        hopefuls, found = sorted(hopefuls, key=lambda slip: ranks.get(id(slip), np.inf)), best
+    for slip in found[::-1]:
+        others = [other for other in found if other is not slip]
+        if misfit(others) <= misfit(found) or not (seen.exact or _likelier(seen, model(found), model(others))):
+            found = others
+    return found
 
 
-def example(rows: Comparison, wrong: Any, rich: int, exact: bool) -> str:
-    """An impossible outcome if there is one, the plainest first; otherwise the outcome whose rate is furthest out."""
-    gap = abs(rows.seen - rows.expected) / np.sqrt((rows.expected + 1e-9) / rows.calls) * ~rows.impossible
-    plainest = (rows.step, rows.square, np.isin(rows.end, CARD_SQUARES), rows.cash != rich)
-    at = np.lexsort((*plainest, -gap.round(6), ~rows.impossible, ~wrong))[0]
-    start = f"Starting on square {rows.square[at]} with {dollars(rows.cash[at])}, your function"
-    end, left = rows.end[at], rows.left[at]
-    outcome = f"on square {end:g} with {dollars(left)}" if left > 0 else f"with {dollars(left)}" if left else "bankrupt"
-    if rows.impossible[at]:
-        return f"{start} can end {outcome}. By the rules, {_instead(rows, at, rich, exact)}."
-    if not exact:
-        happens = f"ended {outcome} in {rows.seen[at] * rows.calls[at]:,.0f} of {rows.calls[at]:,.0f} turns"
-    else:
-        happens = f"ends {outcome} with probability {rows.seen[at]:.4f}" if rows.seen[at] else f"never ends {outcome}"
-    return f"{start} {happens}. By the rules, that has probability {rows.expected[at]:.4f}."
+def _rivals(one: Slip, other: Slip) -> bool:
+    return one.field == other.field and (not isinstance(one.value, frozenset) or bool(one.value & other.value))
 
 
-def _instead(rows: Comparison, at: int, rich: int, exact: bool) -> str:
-    """What should have happened in place of an impossible outcome."""
-    if rows.left[at] < 0:
-        return "cash is never below $0"
-    here = (rows.index == rows.index[at]) & (rows.expected > 0)
-    there = here & (rows.end == rows.end[at])
-    missing = here & (rows.seen < rows.expected - TOLERANCE if exact else rows.seen == 0)
-    spared = rows.cash[at] != rich and rows.left[at] and (here & (rows.left == 0) & (missing | (not exact))).any()
-    if spared and not (there & missing).any():
-        return "a player who cannot pay and keep at least $1 is bankrupt, with $0"
-    if there.any():
-        amounts = rows.left[there & missing if (there & missing).any() else there]
-        return f"that turn leaves {' or '.join(map(dollars, amounts))}"
-    never = f"no turn from there ends {'on that square' if rows.left[at] else 'bankrupt'}"
-    if 0 < missing.sum() <= 2 and rows.left[first := missing.argmax()] > 0:
-        return f"{never}; one should end on square {rows.end[first]:g} with {dollars(rows.left[first])}"
-    return never
+def _likelier(sample: Observed, one: Variant, other: Variant) -> bool:
+    """Whether the sample favours one variant by more than luck would."""
+    tables = [compare(sample, variant) for variant in (one, other)]
+    first, second = ((rows.seen * rows.calls) @ np.log(rows.expected + 1e-6) for rows in tables)
+    return bool(first - second > 12)

@@ -11,8 +11,8 @@ PROPERTIES = ("start", "length", "feeding", "bankruptcy")
 Game = dict[str, Any]
 
 
-def faults(watched: list[Game], rules: Rules) -> dict[str, Mistake]:
-    """The first fault in each property. Raises a `Mistake` if there is no loop to speak of."""
+def mistakes(watched: list[Game], rules: Rules) -> dict[str, Mistake]:
+    """The first mistake in each property. Raises a `Mistake` if there is no loop to speak of."""
     ran = [game for game in watched if not game["crash"]]
     if not ran:
         raise Mistake(*watched[0]["crash"])
@@ -29,17 +29,26 @@ def faults(watched: list[Game], rules: Rules) -> dict[str, Mistake]:
         )
     found: dict[str, Mistake] = {}
     for game in watched:
-        for name, mistake in _faults(game, rules):
+        for name, mistake in _mistakes(game, rules):
             found.setdefault(name, mistake)
-    return found
+    if "result" in found:  # which also explains a wrong result after bankruptcy
+        found.setdefault("feeding", found.pop("result"))
+    elif "zero" in found:
+        found.setdefault("bankruptcy", found["zero"])
+    return {name: found[name] for name in PROPERTIES if name in found}
 
 
-def _faults(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
+def _mistakes(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
     given, returned, ruin = game["given"], game["returned"], game["ruin"]
     call = f"`miniopoly_game({game['turns'] or ''})`"
     ruined = ruin is not None and len(returned) >= ruin
     if game["crash"]:
         yield "bankruptcy" if ruined else "length", Mistake(*game["crash"])
+        return
+    pairs = zip([[0, rules.start_cash], *returned], given, strict=False)
+    if any(before != after == before[::-1] for before, after in pairs):
+        text = "Your game swaps the state and the cash. The turn takes and returns them in the order `state, cash`."
+        yield "feeding", Mistake(text, "swap the state and the cash")
         return
     if given and given[0] != [0, rules.start_cash]:
         text = f"Your game starts {_place(given[0])}, but the player starts on GO with ${rules.start_cash}."
@@ -48,13 +57,10 @@ def _faults(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
     if not ruin and len(given) != wanted:
         played = "never stops playing" if game["result"] is None else f"plays {len(given)}"
         text = f"{call} should play {wanted} turn{'s' * (wanted > 1)} if the player survives, but it {played}."
-        if game["turns"] and len(given) == rules.turns:
-            yield "length", Mistake(f"{text} Use the `turns` argument.", "ignore the turns argument")
-        else:
-            yield (
-                "length",
-                Mistake(f"{text} Check the number of turns and the loop's range.", "play too few or too many turns"),
-            )
+        if 0 < len(returned) < wanted - 1:
+            text += f" The last of our scripted turns ended {_place(returned[-1])}."
+        fixed = game["turns"] and len(given) == rules.turns
+        yield "length", Mistake(text, "ignore the turns argument" if fixed else "play too few or too many turns")
     for number, (before, after) in enumerate(zip(returned[: ruin and ruin - 1], given[1:], strict=False), 1):
         if before != after:
             text = f"Our scripted turn {number} ended {_place(before)}, but the next began {_place(after)}."
@@ -63,20 +69,22 @@ def _faults(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
         return
     if not ruined and returned and game["result"] != returned[-1][1]:
         text = f"Our last scripted turn ended {_place(returned[-1])}, but {call} returned {game['result']:g}."
+        yield "result", Mistake(f"{text} It should return the final cash.", "do not return the final cash")
+    if not ruined or game["result"] in (0, returned[ruin - 1][1]):  # a debt is the turn's mistake
+        return
+    if given[ruin : ruin + 1] == [returned[ruin - 1]] and any((cash or 0) > 0 for _, cash in returned[ruin:]):
+        text = f"Our scripted turn {ruin} ended {_place(returned[ruin - 1])}, but your game played on and let the"
         yield (
-            "feeding",
-            Mistake(f"{text} It should return the final cash.", "return something other than the final cash"),
+            "bankruptcy",
+            Mistake(f"{text} player recover. Bankruptcy ends the game.", "let a bankrupt player recover"),
         )
-    if ruined and any((cash or 0) > 0 for _, cash in returned[ruin:]) and game["result"] != 0:
-        text = f"The player went bankrupt on turn {ruin}, but your game played on and let them recover."
-        yield "bankruptcy", Mistake(f"{text} Bankruptcy ends the game.", "let a bankrupt player recover")
-    elif ruined and game["result"] != 0:
-        text = f"The player went bankrupt on turn {ruin}, but {call} returned {game['result']:g} and not 0."
-        yield "bankruptcy", Mistake(text, "do not report bankruptcy as 0")
+    else:
+        text = f"The player went bankrupt on our scripted turn {ruin}, but {call} returned {game['result']:g}, not 0."
+        yield "zero", Mistake(text, "do not report bankruptcy as 0")
 
 
 def _place(pair: list[float | None]) -> str:
     square, cash = pair
-    if square is None or cash is None:
+    if cash is None:
         return "with something that is not a number"
-    return f"on square {square:g} with {dollars(cash)}"
+    return f"{'on no square' if square is None else f'on square {square:g}'} with {dollars(cash)}"

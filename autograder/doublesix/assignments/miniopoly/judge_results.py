@@ -18,7 +18,7 @@ NO_SIMULATION = (
 )
 
 
-def fault(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> Mistake | None:
+def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> Mistake | None:
     cash, own, law = evidence["final_cash"], evidence["own"], exact.final_cash(rules)
     if evidence["missing"]:
         return Mistake(*evidence["missing"])
@@ -32,7 +32,7 @@ def fault(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) ->
         text = f"`final_cash` holds {cash.size:,} results, but it needs at least {GAMES:,}."
         return dropped or Mistake(text, "play too few games")
     copied = Mistake(
-        "`final_cash` repeats the same results too often. Call `miniopoly_game` afresh for every entry.",
+        "`final_cash` repeats the same results too often. Each should come from a new game, with its own dice.",
         "copy the same games into final_cash",
     )
     if samples.fits_law(cash, law, FINAL_CASH_ALPHA):
@@ -45,17 +45,17 @@ def fault(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) ->
         if earlier.get("turn", {}).get("seeded"):
             return None
         return Mistake(
-            "`miniopoly_game` seeds the random generator, so every game is the same. Seed once, outside the function.",
+            "Calling `miniopoly_game` seeds the random generator, so the games repeat. Seed once, outside it.",
             "seed the generator inside the game",
         )
     if _copies(cash) or (not varied(cash) and varied(own) and not samples.alike(cash, own, FINAL_CASH_ALPHA)):
         return copied
     if not proven(evidence, earlier, rules) and own.size and samples.alike(cash, own, FINAL_CASH_ALPHA):
         return None if _turn_works(earlier, rules) else Mistake(NO_SIMULATION, "simulate no real games")
+    source = "your own `miniopoly_game()`" if own.size else "the game"
     return dropped or Mistake(
-        f"`final_cash` does not look like the results of your own `miniopoly_game()`, at {rules.turns} turns a game: "
-        f"{np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}. "
-        "Store each game's result just as it is returned.",
+        f"`final_cash` does not look like the results of {source}, at {rules.turns} turns a game: "
+        f"{np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}.",
         "fill final_cash with something other than their games",
     )
 
@@ -76,16 +76,16 @@ def _turn_works(earlier: Mapping[str, Any], rules: Rules) -> bool:
     return "turn" in earlier and not judge_turn.degenerate(earlier["turn"], rules)
 
 
-def _loop_faults(games: dict[str, Any], rules: Rules) -> Collection[str]:
+def loop_mistakes(games: dict[str, Any], rules: Rules) -> Collection[str]:
     try:
-        return judge_loop.faults(games["watched"], rules)
+        return judge_loop.mistakes(games["watched"], rules)
     except Mistake:
         return judge_loop.PROPERTIES
 
 
 def proven(games: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> bool:
     """Whether the student's games are known to have the exact law."""
-    return "turn" in earlier and judge_turn.proven(earlier["turn"], rules) and not _loop_faults(games, rules)
+    return "turn" in earlier and judge_turn.proven(earlier["turn"], rules) and not loop_mistakes(games, rules)
 
 
 def fits(cash: Any, rules: Rules, least: int) -> bool:
@@ -99,11 +99,11 @@ def simulated(cash: Any, case: Case) -> bool:
     games = case.earlier.get("games")
     if games is None or not cash.size or not games["own"].size or not _turn_works(case.earlier, case.rules):
         return False
-    own, faults = games["own"], _loop_faults(games, case.rules)
-    if len(faults) == len(judge_loop.PROPERTIES):
+    own, wrong = games["own"], loop_mistakes(games, case.rules)
+    if len(wrong) == len(judge_loop.PROPERTIES):
         return False
     if not varied(own):  # a real loop over a real turn can always end alike, through a seed or a ruinous rule
-        return "feeding" not in faults
+        return "feeding" not in wrong
     whole = (cash == cash.round()).all() or (own != own.round()).any()
     as_varied = np.unique(cash).size > min(np.unique(own).size, cash.size) / 10 and varied(cash)
     return bool(whole and as_varied) or samples.alike(cash, own, FINAL_CASH_ALPHA) and cash.size >= GAMES

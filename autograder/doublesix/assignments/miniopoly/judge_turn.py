@@ -1,17 +1,17 @@
 """The mark for the turn: each rule that it keeps earns its points."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from doublesix.assignments.miniopoly import samples
-from doublesix.assignments.miniopoly.comparison import Comparison, Observed, compare, explain, miscounted
-from doublesix.assignments.miniopoly.diagnosis import blame, example
-from doublesix.assignments.miniopoly.mistakes import advice, suspects
+from doublesix.assignments.miniopoly.blame import overshoots, unexplained
+from doublesix.assignments.miniopoly.comparison import Comparison, Observed, compare, differing, example, miscounted
+from doublesix.assignments.miniopoly.diagnosis import build, diagnose
+from doublesix.assignments.miniopoly.mistakes import advice, dollars
 from doublesix.assignments.miniopoly.probe_turn import RUN_START, plenty
-from doublesix.assignments.miniopoly.rules import SQUARES, Rules
+from doublesix.assignments.miniopoly.rules import FREE_SQUARES, JAIL, SQUARES, Rules
 from doublesix.assignments.miniopoly.variants import Variant
 from doublesix.checking import Mistake, Verdict
 
@@ -25,29 +25,23 @@ SEEDS = Mistake(
 )
 
 
-@dataclass
-class _Findings:
-    broken: set[str] = field(default_factory=set)
-    lines: list[str] = field(default_factory=list)
-    names: list[str] = field(default_factory=list)
+Finding = tuple[str, str, str]
+"""The rule that is broken, a line for the student and the mistake's name. Any of them may be empty."""
 
-    def add(self, rule: str | None, line: str, name: str) -> None:
-        self.broken |= {rule} if rule else set()
-        self.lines += line.split("\n") if rule else [line]
-        self.names.append(name)
+
+def _table(evidence: dict[str, Any]) -> Any:
+    return evidence.get("exact", evidence.get("sample"))
 
 
 def _observed(evidence: dict[str, Any]) -> Observed:
-    return Observed(evidence.get("exact", evidence.get("sample")), "exact" in evidence)
-
-
-def _right(rules: Rules) -> Variant:
-    return Variant(tuple(sorted(rules.cards)), rules.jail_fine, rules.doubles_bonus)
+    return Observed(_table(evidence), "exact" in evidence)
 
 
 def proven(evidence: dict[str, Any], rules: Rules) -> bool:
     """Whether the turn is known, and not just likely, to follow the rules."""
-    return "sample" not in evidence and not miscounted(compare(_observed(evidence), _right(rules)), True, 0).any()
+    if "sample" in evidence or any(_debts(evidence)):
+        return False
+    return not miscounted(compare(_observed(evidence), Variant.right(rules)), True, 0).any()
 
 
 def degenerate(evidence: dict[str, Any], rules: Rules) -> Mistake | None:
@@ -66,8 +60,8 @@ def degenerate(evidence: dict[str, Any], rules: Rules) -> Mistake | None:
     if np.median(seen.end[rich]) > 2 * SQUARES > np.median(seen.left[rich]):
         return Mistake("You return the cash first. The order is `state, cash`.", "return (cash, state)")
     return Mistake(
-        "Your function does not move the player by a roll of the dice, so none of the rules can be seen at work. "
-        "Begin by rolling two dice and moving by their sum.",
+        f"Given {dollars(plenty(rules))}, your function does not move the player on by a random roll and leave them "
+        "with cash, so none of the rules can be seen at work.",
         "do not move by the dice",
     )
 
@@ -75,67 +69,67 @@ def degenerate(evidence: dict[str, Any], rules: Rules) -> Mistake | None:
 def verdict(evidence: dict[str, Any], rules: Rules, alpha: float) -> Verdict:
     if nothing := degenerate(evidence, rules):
         return nothing.verdict()
-    observed, right, rich = _observed(evidence), _right(rules), plenty(rules)
-    truth = rows = compare(observed, right)
-    found, variant = _Findings(), right
-    wrong = _wrong(truth, observed.exact, alpha / 2)
-    if wrong.any():
-        variant = _name_mistakes(observed, truth, wrong, rules, found)
-        rows = compare(observed, variant)
-        unexplained = _wrong(rows, observed.exact, alpha / 2)
-        blamed = blame(rows, unexplained, rich, observed.exact)
-        found.broken |= blamed
-        if blamed == {"doubles"} and (rows.impossible & (rows.left > 0) & (rows.step > 14)).any():
-            found.add(
-                "doubles", "Your player moves again after doubles. There is no extra roll.", "roll again on doubles"
-            )
-        if evidence["crash"]:
-            found.add(None, *evidence["crash"])
-            wrong = truth.impossible & ~np.isnan(truth.end)
-        # An example of what has no name is worth more than one of what has.
-        places = (rows.index * 1000 + rows.end)[unexplained]
-        fresh = wrong & np.isin(truth.index * 1000 + truth.end, places)
-        if wrong.any():
-            found.lines.append(example(truth, fresh if fresh.any() else wrong, rich, observed.exact))
-    elif not observed.exact:
-        for fault in _dependence(evidence["run"], rules, alpha / 2):
-            found.add(*fault)
-    if observed.exact and "sample" in evidence:
-        real = compare(Observed(evidence["sample"], False), variant)
-        if miscounted(real, False, alpha / 2).any() and not (real.impossible.any() and found.broken):
-            found.add("dice", SEEDS.message, SEEDS.name)
-    if not found.lines:
+    observed = _observed(evidence)
+    truth = compare(observed, Variant.right(rules))
+    wrong = differing(truth, observed.exact, alpha / 2)
+    found = [*(_differences(observed, truth, wrong, rules, alpha / 2) if wrong.any() else ()), *_debts(evidence)]
+    if evidence["crash"]:
+        found.append(("", *evidence["crash"]))
+    if not observed.exact and not {"dice", "cards", "doubles", "jail"} & {rule for rule, _, _ in found}:
+        found += _dependence(evidence["run"], rules, alpha / 2)
+    if observed.exact and "sample" in evidence:  # real calls may not take the branches that were followed
+        real = compare(Observed(evidence["sample"], False), Variant.right(rules))
+        if miscounted(real, False, alpha / 2).any() and (not wrong.any() or _repeats(evidence["sample"])):
+            found.append(("dice", SEEDS.message, SEEDS.name))
+    if not found:
         how = "exactly" if observed.exact else f"in {observed.calls.sum():,.0f} turns"
         return Verdict(1, f"Correct: from every square, with much cash or little, your turn follows the rules {how}.")
-    broken = found.broken or {"dice"}
-    kept = [rule for rule in POINTS if rule not in broken]
-    lines = list(dict.fromkeys(found.lines[::-1]))[::-1]  # advice that several hints share follows the last of them
-    summary = f"Rules to look at again: {', '.join(TITLES.get(rule, rule) for rule in POINTS if rule in broken)}."
-    share = sum(POINTS[rule] for rule in kept) / sum(POINTS.values())
-    return Verdict(share, "\n".join([*lines, summary]), tuple(dict.fromkeys(found.names)))
+    broken, lines, names = (dict.fromkeys(filter(None, column)) for column in zip(*found, strict=True))
+    lost = [rule for rule in POINTS if rule in broken] or ["dice"]
+    summary = f"Rules that earned no points: {', '.join(TITLES.get(rule, rule) for rule in lost)}."
+    share = 1 - sum(POINTS[rule] for rule in lost) / sum(POINTS.values())
+    return Verdict(round(share, 12), "\n".join([*lines, summary]), tuple(names))
 
 
-def _wrong(rows: Comparison, exact: bool, alpha: float) -> Any:
-    if exact or not rows.impossible.any():
-        return rows.impossible | miscounted(rows, exact, alpha)
-    return rows.impossible
+def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
+    """The mistakes that can be named, and a counterexample for each rule that is broken in some other way."""
+    rich, exact = plenty(rules), observed.exact
+    slips = sorted(diagnose(observed, rules, alpha), key=lambda slip: list(POINTS).index(slip.rule))
+    rows = compare(observed, build(rules, slips))
+    others = unexplained(rows, rules, exact, alpha)
+    broken = {*others, *(slip.rule for slip in slips)}
+    everywhere = any(slip.field == "charged" and slip.value < set(FREE_SQUARES) for slip in slips)
+    for slip in slips:
+        rule = slip.rule
+        if slip.field == "charged":  # one wrong condition charges on every kind of square; so does a lack of jail
+            rule = "rent" if everywhere else "jail" if slip.value == {JAIL} and "jail" in broken else rule
+        yield rule, advice(slip, slips), slip.name
+    if others.keys() - {"go", "bankruptcy"} == {"doubles"} and overshoots(rows):
+        yield "", "After doubles, your player can move on further. There is no extra roll.", "roll again on doubles"
+    crashed = np.isnan(truth.end)
+    if crashed.any():  # which has its own message, and leaves every rate from that start too low
+        wrong = wrong & ~crashed & (truth.impossible | ~np.isin(truth.index, truth.index[crashed]))
+    for rule, places in others.items():
+        shown = np.isin(truth.place, places) & (wrong | (truth.seen == 0) & ~crashed.any())
+        yield rule, example(truth, shown, rich, exact) if shown.any() else "", ""
+    if wrong.any() and not any(places.size for places in others.values()):
+        yield "", example(truth, wrong, rich, exact), ""
 
 
-def _name_mistakes(observed: Observed, truth: Comparison, wrong: Any, rules: Rules, found: _Findings) -> Variant:
-    rich = observed.starts[:, 1] == plenty(rules)
-    # For speed, use a spread of the poor starts: those with a dollar, and some at which something is wrong.
-    poor = np.unique(truth.index[wrong & ~rich[truth.index]])
-    few = observed.only([*np.flatnonzero(rich | (observed.starts[:, 1] == 1)), *poor[:: 1 + poor.size // 20]])
-    at = (few.cash == plenty(rules)) & (few.left > 0) & (few.left < 1e6)
-    candidates = suspects(rules, few.square[at], few.end[at], (few.left - few.cash)[at], few.share[at])
-    variant, slips = explain(few, _right(rules), candidates)
-    for slip in sorted(slips, key=lambda slip: list(POINTS).index(slip.rule)):
-        found.add(slip.rule, advice(slip, slips), slip.name)
-    return variant
+def _debts(evidence: dict[str, Any]) -> Iterator[Finding]:
+    table = _table(evidence)
+    for square, cash, _, left, _ in table[table[:, 3] < 0][:1]:
+        case = f"starting on square {square:g} with {dollars(cash)}, your function can end with {dollars(left)}"
+        yield "bankruptcy", f"You return negative cash: {case}. Report bankruptcy as 0.", "return negative cash"
 
 
-def _dependence(run: Any, rules: Rules, alpha: float) -> Iterator[tuple[str, str, str]]:
-    """Faults that no single turn shows: each is a rule, a hint and a name."""
+def _repeats(sample: Any) -> bool:
+    """Whether each start had just one outcome."""
+    return len(sample) == len(np.unique(sample[:, :2], axis=0))
+
+
+def _dependence(run: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
+    """Mistakes that no single turn shows."""
     ends, cash = run.T
     steps = [(6 - abs(total - 7)) / 36 for total in range(2, 13)]
     deck = [rules.cards.count(card) / len(rules.cards) for card in set(rules.cards)]

@@ -1,4 +1,4 @@
-"""Known misreadings of a turn. Each is recognised by what it does, never by how the code is written."""
+"""Known misreadings of a turn. Each is recognised by what it does, so its hint says that, and not how it is written."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from doublesix.assignments.miniopoly.rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
-from doublesix.assignments.miniopoly.variants import Variant
+from doublesix.assignments.miniopoly.variants import Variant, deck
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ _FLAT = (
     "Your sums from 2 to 12 are all equally likely, but two dice give 7 far more often than 2. Roll each die.",
 )
 _WRAP = ("wrap wrongly at GO", "Your player comes round the board wrongly. There are 40 squares, and 0 follows 39.")
-_ALWAYS = "Check the condition that decides which squares charge. A test like `x != 1 or x != 2` is always true."
-_DEBT = "return negative cash"
+_ALWAYS = "If your condition is like `x != 1 or x != 2`, it is always true."
 _ORDER = "pay before they collect"
 
 # fmt: off
@@ -60,11 +59,13 @@ KNOWN = [Slip(*row) for row in [
     ("go", "wrap", "never", _WRAP[0], "Your player runs off the end of the board. It should wrap: 0 follows 39."),
     ("go", "wrap", "to GO", _WRAP[0], "Your player always stops on GO. The rest of the move wraps on past it."),
     ("go", "go", "landing", "pay the salary only on landing on GO",
-     "You pay the $200 only for landing exactly on GO. Passing GO earns it too."),
+     "You pay the salary only for landing exactly on GO. Passing GO earns it too."),
     ("go", "go", "passing", "pay no salary for landing on GO",
-     "You pay the $200 for passing GO, but not for landing exactly on it."),
-    ("go", "go", "twice", "pay the salary twice", "Landing exactly on GO pays the $200 twice. It is due once."),
-    ("go", "go", "leaving", "pay the salary for leaving GO", "You pay the $200 again for a turn that starts on GO."),
+     "You pay the salary for passing GO, but not for landing exactly on it."),
+    ("go", "go", "twice", "pay the salary twice", "Landing exactly on GO pays the salary twice. It is due once."),
+    ("go", "go", "leaving", "pay the salary for leaving GO", "You pay the salary for a turn that starts on GO."),
+    ("go", "go", "always", "pay the salary on every turn",
+     "You pay the salary for every move, not just for reaching GO."),
     ("rent", "rent", "none", "charge no rent", "Ordinary squares cost nothing in your game. They should charge rent."),
     ("rent", "rent", "received", "collect rent in place of paying it", "Your player is paid the rent, not charged it."),
     ("rent", "rent", "the roll", "charge the roll as rent", "You charge the roll as rent, not the square's number."),
@@ -73,12 +74,11 @@ KNOWN = [Slip(*row) for row in [
     ("rent", "rent", "unwrapped", "charge rent before wrapping",
      "After passing GO you charge 40 too much rent. Wrap the square's number before you use it."),
     ("rent", "charged", frozenset({JAIL}), "charge rent for going to jail",
-     f"You charge rent on square 30. That square sends you to jail and costs nothing.\n{_ALWAYS}"),
+     "You charge rent on square 30. That square sends you to jail and costs nothing."),
     ("cards", "charged", frozenset(CARD_SQUARES), "charge rent on card squares",
-     "You charge rent on card squares, on top of the card. A square does one thing only: check your `if` and `elif`."),
+     "You charge rent on card squares, on top of the card. A square does one thing only."),
     ("cards", "card_squares", frozenset(CARD_SQUARES), "never draw a card",
-     "You never draw a card: your card squares act like any other. Check the test for them."),
-    ("doubles", "flat_bonus", True, "pay a flat bonus", "Your doubles bonus is always the same. It goes by the die."),
+     "You never draw a card: your card squares act like any other."),
     ("doubles", "no_bonus", "to jail", "drop the bonus on the way to jail",
      "Doubles that end on square 30 earn no bonus in your game. It is due also on the way to jail."),
     ("doubles", "no_bonus", "past GO", "drop the bonus when passing GO",
@@ -88,10 +88,9 @@ KNOWN = [Slip(*row) for row in [
     ("doubles", "no_bonus", "when free", "drop the bonus on free squares",
      "Doubles that end on a free square earn no bonus in your game. It comes on top of all else."),
     ("jail", "sent_to", VISITING, "record jail as square 10",
-     "You send a jailed player to square 10, so the next turn takes them for a visitor. State 30 means in jail."),
-    ("jail", "held_on", -1, "forget that the player is in jail",
-     "A turn from state 30 moves on as usual, so jail is forgotten. Variables inside a function do not last from one "
-     "call to the next: only `state` can tell you that the player is in jail."),
+     "You send a jailed player to square 10, which is for visitors. State 30 means in jail."),
+    ("jail", "held_on", -1, "do not take state 30 for jail",
+     "A turn from state 30 moves on as from any other square. State 30 means that the player is in jail."),
     ("jail", "held_on", VISITING, "record jail as square 10",
      "You treat a player on square 10 as in jail. They are just visiting: state 30 means in jail."),
     ("jail", "release", "always", "leave jail without doubles", "Your player gets out of jail without doubles."),
@@ -110,14 +109,10 @@ KNOWN = [Slip(*row) for row in [
      "You charge the jail fine on doubles too. It is only for a player who stays."),
     ("jail", "fined", "on arrival", "charge the fine on arriving in jail",
      "You charge the jail fine on the turn that ends in jail. It is only for a turn that starts there."),
-    ("bankruptcy", "debts", "kept", _DEBT, "You return negative cash. A bankrupt player's cash is reported as 0."),
-    ("bankruptcy", "debts", "in jail", _DEBT, "A turn from jail can return negative cash. Report bankruptcy as 0."),
-    ("bankruptcy", "debts", "on cards", _DEBT, "A card can make you return negative cash. Report bankruptcy as 0."),
-    ("bankruptcy", "debts", "on rent", _DEBT, "Rent can make you return negative cash. Report bankruptcy as 0."),
     ("bankruptcy", "late", "bonus", _ORDER,
      "You declare bankruptcy before adding the doubles bonus. Money comes in before it goes out."),
     ("bankruptcy", "late", "salary", _ORDER,
-     "You declare bankruptcy before adding the $200 for GO. Money comes in before it goes out."),
+     "You declare bankruptcy before adding the salary for GO. Money comes in before it goes out."),
     ("bankruptcy", "late", "both", _ORDER,
      "You declare bankruptcy before adding the turn's income. Money comes in before it goes out."),
 ]]
@@ -135,22 +130,29 @@ def advice(slip: Slip, found: list[Slip]) -> str:
         return slip.hint
     *others, last = sorted(square for other in found if other.hint == slip.hint for square in other.value)
     where = f"squares {', '.join(map(str, others))} and {last}" if others else f"square {last}"
-    return slip.hint.replace("SQUARES", where)
+    return slip.hint.replace("SQUARES", where) + f" {_ALWAYS}" * (slip.field == "charged" and bool(others))
 
 
 def _squares(end: Any, gain: Any) -> Iterator[Slip]:
     for square in FREE_SQUARES[1:]:
-        hint = f"You charge rent on SQUARES, but a free square costs nothing.\n{_ALWAYS}"
+        hint = "You charge rent on SQUARES, but a free square costs nothing."
         yield Slip("rent", "charged", frozenset({square}), "pay on a free square", hint)
+    for spared in (), (JAIL,), FREE_SQUARES, (*FREE_SQUARES, JAIL), (0,), (0, JAIL):
+        others = frozenset(range(SQUARES)).difference(CARD_SQUARES, spared)
+        hint = "You draw a card on every ordinary square too. If your test is like `x == 1 or 2`, it is always true."
+        yield Slip("cards", "card_squares", others, "draw a card on every square", hint)
+    for state in np.unique(end[(end < 0) | (end >= SQUARES)])[:2]:
+        hint = f"You record a player who is sent to jail as state {state:g}. State 30 means in jail."
+        yield Slip("jail", "sent_to", state, "give jail a state of its own", hint)
     for square in range(SQUARES):
         if square in CARD_SQUARES:
-            hint = "You draw no card on SQUARES. Check your list of card squares."
+            hint = "You draw no card on SQUARES, and charge rent there instead."
             yield Slip("cards", "card_squares", frozenset({square}), "leave out a card square", hint)
         elif square != JAIL and (gain[end == square] < -SQUARES).any():
             hint = "You draw a card on SQUARES, where the board has none."
             yield Slip("cards", "card_squares", frozenset({square}), "draw a card on the wrong square", hint)
         elif square not in (*FREE_SQUARES, JAIL) and (gain[end == square] == 0).any():
-            hint = "You charge no rent on SQUARES. Check your list of free squares."
+            hint = "You charge no rent on SQUARES. Only 0, 10 and 20 are free."
             yield Slip("rent", "uncharged", frozenset({square}), "let an ordinary square go free", hint)
 
 
@@ -168,8 +170,15 @@ def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iter
     for fine, _ in tally(-gain, ~free & (end == JAIL)).most_common(1):
         hint = f"A turn spent in jail costs {dollars(fine)} in your game, but the jail fine is ${rules.jail_fine}."
         yield Slip("jail", "jail_fine", fine, "charge the wrong jail fine", hint)
-    bonuses = tally(gain + end, free & (step == 2) & plain & ~lap) + tally(gain, free & (step == 2) & (end == JAIL))
-    for bonus in {0, *(amount for amount, _ in bonuses.most_common(1))}:
+
+    # The likeliest amount on ordinary squares, and that on squares without rent, in case the rent is wrong too.
+    def extras(where: Any) -> set[int]:
+        tallies = tally(gain + end, where & plain), tally(gain, where & np.isin(end, (*FREE_SQUARES, JAIL)))
+        return {0, *(amount for found in tallies for amount, _ in found.most_common(1))}
+
+    for bonus in extras(free & (step == 2) & ~lap):
+        hint = f"Your doubles bonus is always {dollars(bonus)}. It goes by the die."
+        yield Slip("doubles", "flat_bonus", bonus, "pay a flat bonus", hint)
         yours = f"Your doubles bonus is {bonus} times the die" if bonus else "You pay no doubles bonus"
         ours = f"it should be {rules.doubles_bonus} times the die" if rules.doubles_bonus else "these rules have none"
         tip = " It goes by one die, not by the sum of both." * (
@@ -177,24 +186,19 @@ def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iter
         )
         name = "pay the wrong doubles bonus" if bonus else "pay no doubles bonus"
         yield Slip("doubles", "doubles_bonus", bonus, name, f"{yours}, but {ours}.{tip}")
-    for salary in {0, *(amount for amount, _ in tally(gain + end, odd & lap & plain).most_common(1))}:
-        hint = f"Passing GO pays {dollars(salary) if salary else 'nothing'} in your game, but it should pay ${SALARY}."
+    for salary in extras(odd & lap):
+        hint = f"GO pays {dollars(salary) if salary else 'nothing'} in your game, but it should pay ${SALARY}."
         yield Slip("go", "salary", salary, "pay the wrong salary at GO" if salary else "never pay the salary", hint)
     drawn = [tally(gain, odd & ~lap & (end == square)) for square in CARD_SQUARES]
-    decks = {tuple(sorted(seen)) for seen in drawn} | {_deck(sum(drawn, Counter[int]()))}
-    for cards in sorted((deck for deck in decks if 1 < len(deck) <= 20), key=len):
-        hint = f"You draw your cards from {_listed(cards)}, but the cards are {_listed(rules.cards)}, equally likely."
-        yield Slip("cards", "cards", cards, "draw from the wrong cards", hint)
-
-
-def _deck(seen: Counter[int]) -> tuple[int, ...]:
-    """The smallest deck of equally likely cards that gives about these frequencies."""
-    if not 1 < len(seen) <= 20:
-        return ()
-    shares = np.array(list(seen.values())) / seen.total()
-    sizes = [size for size in range(len(seen), 21) if abs(shares - (shares * size).round() / size).max() < 0.025]
-    copies = (shares * (sizes[0] if sizes else 0)).round().clip(1).astype(int)
-    return tuple(sorted(np.repeat(list(seen), copies // np.gcd.reduce(copies)).tolist()))
+    drawn = [seen for seen in drawn if 1 < len(seen) <= 20]
+    ours = f"but the cards are {_listed(rules.cards)}, equally likely."
+    for cards in sorted({tuple(sorted(seen)) for seen in drawn}):
+        hint = f"You draw your cards from {_listed(cards)}, {ours}"
+        yield Slip("cards", "cards", deck(Counter(cards)), "draw from the wrong cards", hint)
+    odds = deck(sum(drawn, Counter[int]()))
+    if 1 < len(odds) <= 20 and np.ptp([share for _, share in odds]) > 0.03:
+        hint = f"Your cards come out as {', '.join(f'{card:+} ({share:.0%})' for card, share in odds)}, {ours}"
+        yield Slip("cards", "cards", odds, "draw the cards with the wrong chances", hint)
 
 
 def _listed(cards: tuple[int, ...]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly import probe_game, probe_turn
+from doublesix.assignments.miniopoly import probe_estimate, probe_game, probe_turn
 from doublesix.checking import Mistake, Student, figures
 from doublesix.checking.student import describe
 from doublesix.checking.swapping import undisturbed
@@ -38,7 +38,9 @@ def histogram(student: Student) -> dict[str, Any]:
 
 def bankruptcy(student: Student) -> dict[str, Any]:
     found = {"estimate": student.number("p_bankrupt"), "typed": student.typed_in("p_bankrupt")}
-    return found | _final_cash(student)
+    found |= _final_cash(student)
+    with undisturbed(student.names):
+        return found | {"basis": probe_estimate.basis(student, found["final_cash"])}
 
 
 def _final_cash(student: Student) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -10,7 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublesix.assignments.miniopoly.probe_turn import NOWHERE
-from doublesix.assignments.miniopoly.rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING
+from doublesix.assignments.miniopoly.rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
+
+Deck = tuple[tuple[int, float], ...]
+"""Each different card, and its chance."""
 
 _PAIRS = list(product(range(1, 7), repeat=2))
 _DICE: dict[str, list[tuple[int, int]]] = {
@@ -39,7 +42,7 @@ _DICE: dict[str, list[tuple[int, int]]] = {
 class Variant:
     """Each default is the right reading. `mistakes.py` lists the other values, and says what they mean."""
 
-    cards: tuple[int, ...]
+    cards: Deck
     jail_fine: int
     doubles_bonus: int
     salary: int = SALARY
@@ -51,7 +54,7 @@ class Variant:
     card_squares: frozenset[int] = frozenset(CARD_SQUARES)
     charged: frozenset[int] = frozenset()
     """Free squares, card squares and jail, where they charge rent as well."""
-    flat_bonus: bool = False
+    flat_bonus: int = 0
     no_bonus: str = ""
     sent_to: int = JAIL
     held_on: int = JAIL
@@ -60,15 +63,24 @@ class Variant:
     idle_on_release: bool = False
     bonus_on_release: bool = False
     fined: str = "on staying"
-    debts: str = ""
     late: str = ""
     """Income that arrives only after bankruptcy has been decided."""
 
+    @classmethod
+    def right(cls, rules: Rules) -> "Variant":
+        return cls(deck(Counter(rules.cards)), rules.jail_fine, rules.doubles_bonus)
 
-@cache
-def _rolls(dice: str, cards: tuple[int, ...]) -> tuple[Any, ...]:
-    cases = Counter((*roll, card) for roll in _DICE[dice] for card in cards)
-    return *np.array(list(cases)).T, np.array(list(cases.values())) / cases.total()
+
+def deck(counts: Counter[int]) -> Deck:
+    return tuple((card, counts[card] / counts.total()) for card in sorted(counts))
+
+
+@lru_cache(maxsize=64)
+def rolls(dice: str, cards: Deck) -> tuple[Any, ...]:
+    """For each way in which a turn's draws can fall: the distance, the face of a double, the card and the chance."""
+    counts = Counter(_DICE[dice])
+    cases = {(*roll, card): count / counts.total() * odds for roll, count in counts.items() for card, odds in cards}
+    return *np.array(list(cases)).T, np.array(list(cases.values()))
 
 
 def _among(squares: Any, chosen: Any) -> Any:
@@ -80,7 +92,7 @@ def _among(squares: Any, chosen: Any) -> Any:
 def outcomes(v: Variant, starts: NDArray[np.int64]) -> tuple[Any, Any, Any]:
     """For each (square, cash), a row of end squares and a row of end cash; and the chance of each column."""
     square, cash = starts[:, :1], starts[:, 1:]
-    roll, face, card, chance = _rolls(v.dice, v.cards)
+    roll, face, card, chance = rolls(v.dice, v.cards)
     jailed = square == v.held_on
     stays = jailed & {"on doubles": face == 0, "on others": face > 0, "never": True}.get(v.release, False)
     freed = jailed & ~stays
@@ -93,8 +105,8 @@ def outcomes(v: Variant, starts: NDArray[np.int64]) -> tuple[Any, Any, Any]:
 
     landed = reached == SQUARES
     laps = {"landing": landed, "passing": reached > SQUARES, "twice": 1 * lap + landed, "leaving": lap | (square == 0)}
-    salary = v.salary * laps.get(v.go, lap) * ~stays
-    bonus = v.doubles_bonus * (face > 0 if v.flat_bonus else face)
+    salary = v.salary * (laps | {"always": True}).get(v.go, lap) * ~stays
+    bonus = v.flat_bonus * (face > 0) if v.flat_bonus else v.doubles_bonus * face
     on_card = _among(end, v.card_squares)
     skipped = {"to jail": end == JAIL, "past GO": lap, "on cards": on_card, "when free": _among(end, FREE_SQUARES)}
     bonus = bonus * ~(skipped.get(v.no_bonus, False) | stays | freed & (not v.bonus_on_release))
@@ -108,7 +120,6 @@ def outcomes(v: Variant, starts: NDArray[np.int64]) -> tuple[Any, Any, Any]:
     left = cash + salary + bonus + effect - v.jail_fine * fined
 
     early = left - {"bonus": bonus, "salary": salary, "both": bonus + salary}.get(v.late, 0)
-    owing = {"kept": True, "in jail": jailed, "on cards": on_card & ~stays, "on rent": ~on_card & ~stays}
-    left = np.where((early <= 0) & ~((left < 0) & owing.get(v.debts, False)), 0, left)
+    left = np.where(early <= 0, 0, left)
     end = np.where(stays, v.held_on, np.where(end == JAIL, v.sent_to, end))
     return np.where(left <= 0, NOWHERE, end), left, chance

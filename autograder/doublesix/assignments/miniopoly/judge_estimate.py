@@ -103,7 +103,9 @@ def _rounding(p: float, least: int) -> float:
 def _agrees(p: float, results: list[Any], case: Case) -> bool:
     """Whether `p` is the share of bankruptcies in these results, or could be the share in its new games."""
     rounding = _rounding(p, 2)
-    if any(abs(p - np.mean(broke)) <= rounding for one in results[:2] for broke in (one == 0, one <= 0)):
+    # Where an earlier mistake leaves negative results, there is more than one fair way to tell a bankrupt game.
+    counts = (broke for one in results[:2] for broke in (one == 0, one <= 0, one == one.min(initial=0)))
+    if any(abs(p - np.mean(broke)) <= rounding for broke in counts):
         return True
     if _from_final_cash(case) or not 0 <= p <= 1:
         return False

@@ -1,5 +1,6 @@
 """What `p_bankrupt` rests on, found by working it out again from games whose results we deal."""
 
+import builtins
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -63,8 +64,9 @@ def basis(student: Student, cash: Any) -> dict[str, Any]:
     what it becomes if each survivor is as poor as the poorest, and `pooled` whether it follows `final_cash`.
     """
     modules = {name for name, value in student.names.items() if isinstance(value, ModuleType)}
+    given = _GIVEN | modules | vars(builtins).keys() - student.names.keys()
     try:
-        return _basis(student, recipe(student.cells, "p_bankrupt", _GIVEN | modules), cash)
+        return _basis(student, recipe(student.cells, "p_bankrupt", given), cash)
     except (Exception, SystemExit, Endless):  # our stand-ins are as likely a cause as the student's code
         return {}
 

@@ -120,7 +120,7 @@ def like(example: Any, *pair: Any) -> Any:
     """The pair in the types that the student's own turn returns."""
     with suppress(Exception):
         items = [
-            np.int64(new) + np.zeroslike(old, int) if isinstance(old, np.generic | np.ndarray) else new
+            np.int64(new) + np.zeros_like(old, int) if isinstance(old, np.generic | np.ndarray) else new
             for old, new in zip(example, pair, strict=True)
         ]
         if hasattr(example, "_make"):

@@ -11,14 +11,14 @@ _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp,
 
 def recipe(cells: Sequence[str], name: str, given: Collection[str]) -> CodeType:
     """Working back from `name`, as far as the names that are `given`. Nothing in the result is rounded or seeded."""
-    statements = [statement for cell in cells for statement in _statements(cell)]
     wanted, steps = {name}, list[ast.stmt]()
-    for statement in reversed(statements):
+    for statement in (one for cell in reversed(cells) for one in reversed([*_statements(cell)])):
         bound: set[str] = set()
         reads = set(_reads(statement, bound))
         if wanted & (bound | reads & _changes(statement)):
             steps.insert(0, _Raw().visit(statement))
-            wanted = (wanted - bound | reads).difference(given)
+            if not (wanted := (wanted - bound | reads).difference(given)):
+                break
     return compile(ast.fix_missing_locations(ast.Module(steps, [])), "<again>", "exec")
 
 

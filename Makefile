@@ -3,6 +3,8 @@ BIN := .venv/bin
 
 # pip is told not to compile every library, so Python must keep the bytecode of what it does import.
 unexport PYTHONDONTWRITEBYTECODE
+# A notebook cannot keep bytecode, so the libraries that only notebooks import are compiled here.
+FOR_NOTEBOOKS := $(addprefix .venv/lib/*/site-packages/,networkx scipy seaborn sympy tqdm)
 
 .PHONY: demo test lint
 
@@ -20,9 +22,11 @@ lint: .venv/installed-dev
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --no-compile -e .
+	$(BIN)/python -m compileall -q -j 0 -x /tests/ $(FOR_NOTEBOOKS)
 	touch $@
 
 .venv/installed-dev: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --no-compile -e ".[dev]"
+	$(BIN)/python -m compileall -q -j 0 -x /tests/ $(FOR_NOTEBOOKS)
 	touch $@ .venv/installed

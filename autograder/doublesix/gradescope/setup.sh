@@ -50,6 +50,20 @@ rm -rf "$home/checks"
 MPLCONFIGDIR="$home/matplotlib" "$python" -I -c 'import doublesix.gradescope.run, matplotlib.pyplot'
 chmod -R a+rwX "$home/matplotlib"
 
-find "$home" \( -path '*/doublesix/assignments/*' -o -path "$home/checks/*" \) -type f \
-    \( -name 'judges.*' -o -name 'exact.*' -o -name 'mistakes.*' -o -name 'text.*' \) -exec chmod go-rwx {} +
+# Of the checks' code, a notebook's user may read only what the probes import.
+"$python" -I - "$home/checks" <<'PYTHON'
+import contextlib, pathlib, sys
+from doublesix.checking import suites
+
+found = suites.everything(pathlib.Path(sys.argv[1]))
+for suite in found:
+    for name in "rules", "probes":
+        with contextlib.suppress(Exception):
+            suite.module(name)
+loaded = [vars(module) for module in sys.modules.values() if hasattr(module, "__dict__")]
+public = {module.get(key) for module in loaded for key in ("__file__", "__cached__")}
+for path in (path for folder in {suites.BUILT_IN, *(s.folder for s in found)} for path in folder.rglob("*.py*")):
+    if str(path) not in public and path.stem != "probes" and not path.name.startswith("__init__"):
+        path.chmod(0o600)
+PYTHON
 echo "The autograder is ready, on $("$python" --version)."

@@ -75,7 +75,7 @@ def test_text_is_read_in_any_usual_encoding_and_can_be_written_back(encoding):
     [
         ("statements", set()),
         ("checking", {"statements", "errors", "files"}),
-        ("assignments", {"checking", "files"}),
+        ("assignments", {"statements", "checking", "files"}),
         ("running", {"statements", "checking", "errors", "files"}),
         ("course", {"statements", "checking", "running", "repair", "errors", "files", "progress"}),
     ],

@@ -7,7 +7,6 @@ import pytest
 from doublesix.assignments.monopoly import exact, stems
 from doublesix.assignments.monopoly.board import DISTRIBUTIONS, MATRICES, NAMES, PARTS
 from doublesix.assignments.monopoly.rules import Rules
-from doublesix.assignments.monopoly.work import Work
 from doublesix.checking import Case
 
 RULES = Rules()
@@ -25,7 +24,7 @@ def judged(sources, own=PI, doubts=None):
             names = {"pi": own[stage], "every": PI, "x": np.arange(40), "names": list(NAMES)}
             drawn = drawing.taken(source + "; plt.title('Dice')" * ("title" not in source), names)
             case = Case(drawn, RULES, dict(earlier), doubts or {})
-            verdicts.append(drawing.verdict(stems.plot, stage, drawn, Work(earlier, RULES), case))
+            verdicts.append(drawing.verdict(stems.plot, stage, case))
             earlier[f"{part}_plot"] = drawn
     return verdicts
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from doublesix.checking.verdicts import Doubt, Mistake
 from doublesix.statements.failures import Needs, own_line, say
+from doublesix.statements.parsing import parse
 
 
 @dataclass
@@ -94,8 +95,8 @@ class Student:
         for cell in self.cells:
             if name not in cell:
                 continue
-            with suppress(SyntaxError, ValueError, RecursionError):
-                for node in ast.walk(ast.parse(cell)):
+            with suppress(ValueError, RecursionError):
+                for node in ast.walk(parse(cell, "")):
                     writes += isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
                     if isinstance(node, ast.Assign):
                         literal += any(_sets_literal(target, node.value, name) for target in node.targets)

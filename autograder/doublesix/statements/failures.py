@@ -3,6 +3,7 @@
 import ast
 import linecache
 import traceback
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import FrameType, ModuleType
@@ -25,7 +26,7 @@ class Needs:
     """What one test used: names, the exceptions that it met, and how many plots it took, if it looked for any."""
 
     names: set[str] = field(default_factory=set)
-    errors: list[BaseException] = field(default_factory=list)
+    errors: deque[BaseException] = field(default_factory=lambda: deque(maxlen=100))
     plots: int | None = None
 
 

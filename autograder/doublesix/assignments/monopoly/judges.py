@@ -47,7 +47,7 @@ def _period(work: Work) -> Verdict:
 
 
 def _plot(stage: int, case: Case) -> Verdict:
-    return stems.plot(stage, case.evidence, Work(case.earlier, case.rules))
+    return stems.plot(stage, case)
 
 
 dice, jail, chance, chest = (partial(_model, stage) for stage in range(4))

@@ -5,6 +5,8 @@ import functools
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from doublesix.statements.parsing import parse
+
 
 class Statement(NamedTuple):
     node: ast.stmt
@@ -51,8 +53,8 @@ def trace(cells: Sequence[str], name: str, given: Collection[str]) -> Lineage:
 @functools.lru_cache(256)
 def _statements(cell: str) -> list[Statement]:
     try:
-        return [_statement(one) for node in ast.parse(cell).body for one in _apart(node)]
-    except (SyntaxError, ValueError, RecursionError):
+        return [_statement(one) for node in parse(cell, "").body for one in _apart(node)]
+    except (ValueError, RecursionError):
         return []
 
 

@@ -55,9 +55,9 @@ def hint(key: str, /, **values: Any) -> Mistake:
     return Mistake(" ".join(lines).format(**values), name)
 
 
-def plot(stage: int, drawn: list[Plot], work: Work, case: Case | None = None) -> Verdict:
+def plot(stage: int, case: Case) -> Verdict:
     """The best of the plots drawn since the previous part's. A slip that an earlier plot paid for costs nothing."""
-    case = case or Case(drawn)
+    drawn, work = case.evidence, Work(case.earlier, case.rules)
     paid: set[str] = set()
     for old in range(stage):
         if f"{PARTS[old]}_plot" not in case.doubts:

@@ -128,11 +128,21 @@ def test_a_wrong_number_of_rounds_costs_once():
     assert shares(*files(fair(rounds=9999))) == (0.7, 1)
 
 
-@pytest.mark.parametrize(
-    "faces", [np.ones((2, 10_000, 24), int), np.tile(fair(rounds=3), (1, 3333, 1)), fair(rounds=2)]
-)
+@pytest.mark.parametrize("faces", [np.ones((2, 10_000, 24), int), fair(rounds=2)])
 def test_degenerate_files_earn_nothing(faces):
     assert shares(*files(faces)) == (0, 0)
+
+
+def test_useless_rolls_cost_nothing_in_rounds_that_are_right():
+    assert shares(*files(np.tile(fair(rounds=4), (1, 2500, 1)))) == (0, 1)
+    rolls, rounds = files(fair())
+    assert shares({name: column[-24:] for name, column in rolls.items()}, rounds) == (0, 1)
+
+
+def test_other_dice_are_not_blamed_for_a_count_that_is_always_one():
+    rolls, rounds = files(fair())
+    rounds |= dict.fromkeys([SIXES, WINNER], rounds[SIXES] * 0 + 1) | {COUNT: rounds[COUNT] * 2 + (rounds[COUNT] == 1)}
+    assert "same dice" not in judged(judges.rounds, rounds, rolls).message
 
 
 def test_without_rolls_the_rounds_must_be_likely():

@@ -1,6 +1,3 @@
-import csv
-import io
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -42,22 +39,34 @@ def test_every_layout_reads_and_rewrites_the_same(data, tmp_path):
     assert values(tables.read(tmp_path / "x.csv", WANTED)) == [[7, 8, 8], [2, 6, 2], [0, 1, 0]]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(
-    st.lists(
-        st.tuples(st.integers(2, 9999), st.integers(1, 6), st.booleans(), st.text("aé ,;", min_size=1)), min_size=1
-    ),
-    st.sampled_from(",;\t|"),
-    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
-    st.sampled_from(["\n", "\r\n"]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-)
-def test_writing_the_same_rows_gives_the_same_bytes(tmp_path_factory, rows, separator, quoting, newline, encoding):
-    text, path = io.StringIO(), tmp_path_factory.getbasetemp() / "same.csv"
-    csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=newline).writerows([[*WANTED, "Note"], *rows])
-    data = text.getvalue().encode(encoding)
-    tables.parse(data, WANTED, "x.csv").write(path, np.arange(len(rows)), {})
+@st.composite
+def layouts(draw):
+    """A file with any separator, and with quotes, padding, line ends and blank lines that may differ at each turn."""
+    separator = draw(st.sampled_from(",;\t|"))
+    ends = st.sampled_from(["\n", "\r\n", "\r", "\r\r\n", "\n\n", "\n  \n", "\n-----\n", f"\n{separator * 2}\n"])
+    dresses = st.sampled_from(["{}", '"{}"', " {}", "{:>6}", "{:<6}", ' "{}"'])
+    notes = st.sampled_from([[], [""], ["é"], ['"a,;|\t\n""b"""'], ["3", "4"]])
+    rows = draw(st.lists(st.tuples(st.integers(0, 9999), st.integers(1, 6), st.integers(0, 1)), min_size=1, max_size=6))
+    lines = [[*WANTED, "Note"], *([draw(dresses).format(value) for value in row] + draw(notes) for row in rows)]
+    text = draw(st.sampled_from(["", "My rolls\n\n"])) + "".join(separator.join(line) + draw(ends) for line in lines)
+    text = text.rstrip("\r\n") if draw(st.booleans()) else text
+    return rows, text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"])))
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(layouts())
+def test_writing_the_same_rows_gives_the_same_bytes(tmp_path_factory, layout):
+    (rows, data), path = layout, tmp_path_factory.getbasetemp() / "same.csv"
+    table = tables.parse(data, WANTED, "x.csv")
+    assert list(zip(*values(table), strict=True)) == rows
+    table.write(path, np.arange(len(rows)), {})
     assert path.read_bytes() == data
+
+
+def test_line_ends_and_staying_columns_keep_their_places(tmp_path):
+    table = tables.parse(b"Round,Die-1,Won\r\n 5, 6,1\r\n\r\n 7,'2',0\r\n10,3,0", WANTED, "x.csv")
+    table.write(tmp_path / "x.csv", np.array([2, 0, 1]), {}, staying=["Round"])
+    assert (tmp_path / "x.csv").read_bytes() == b"Round,Die-1,Won\r\n 5,3,0\r\n\r\n 7, 6,1\r\n10,'2',0"
 
 
 def test_an_index_still_counts_the_rows(tmp_path):

@@ -104,6 +104,18 @@ def analyze(rolls_file="rolls.csv", rounds_file="rounds.csv", report_file="repor
         "import logging, sys\nlog = logging.getLogger('report')\nlog.addHandler(logging.StreamHandler(sys.stdout))\n"
         "def analyze",
     ),
+    "a folder, a helper file, a remark, and no newline after the last row": {
+        "simulate": "import os\nos.makedirs('work/plots', exist_ok=True)\nos.chdir('work')\n"
+        + edit(SIMULATE, "rounds.to_csv(rounds_file, index=False)", "save(rounds_file, rounds.to_csv(index=False))")
+        + "def save(name, text):\n    with open(name, 'w') as file: file.write(text.strip())\nsave('title', 'Wins')",
+        "analyze": edit(
+            ANALYZE,
+            '(rounds["Winner"] == "Gambler").mean()',
+            "np.mean([row.split(',')[2] == 'Gambler' for row in open(rounds_file).read().split('\\n')[1:]])",
+            "    print(report)",
+            "    print('One moment...')\n    save('plots/title', open('title').read())\n    print(report)",
+        ),
+    },
     "main under a guard, with file names": {
         "main": """
 def main():
@@ -162,7 +174,7 @@ MISTAKES = {
         simulate("    n =", "    global rolls, rounds\n    n =")
         | analyze("rolls, rounds = pd.read_csv(rolls_file), pd.read_csv(rounds_file)", "pass"),
         {"analyze"},
-        "variables left by other cells",
+        "Neither that nor the report",
     ),
     "a report that changes only by its date": Wrong(
         analyze("{share:.2%}", "49%", "{rolls['Die-1'].mean():.3f}", "3.5 on {pd.Timestamp.now()}"),
@@ -175,7 +187,7 @@ MISTAKES = {
         ("screen has 'The mean die", "not a percentage"),
     ),
     "analyze raises": Wrong(analyze('rounds["Winner"]', 'rounds["Won"]'), {"analyze"}, "KeyError"),
-    "main does nothing": Wrong({"main": "def main():\n    pass\nmain()"}, {"main"}, "never calls `simulate`"),
+    "main does nothing": Wrong({"main": "def main():\n    pass\nmain()"}, {"main"}, "did not call `simulate`"),
     "main analyzes first": Wrong({"main": "def main():\n    analyze()\n    simulate()\nmain()"}, {"main"}, "before"),
     "main is never called": Wrong(
         {"main": "def main():\n    simulate()\n    analyze()\nif __name__ == 'main':\n    main()"},

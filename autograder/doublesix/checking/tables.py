@@ -5,11 +5,11 @@ import difflib
 import io
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,83 +25,126 @@ TRUTH = dict.fromkeys(["true", "t", "yes", "y"], 1) | dict.fromkeys(["false", "f
 
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 20  # lines
+_NO_TABLE = "write a file that is no table"
+_CELL, _LINE = "\x1f", "\x1e"
+
+
+class Unreadable(Mistake):
+    """A file that has contents, but not in a form that is understood here."""
+
+
+class Column(NamedTuple):
+    """Row i holds `pieces[codes[i]]`: the cell as written, with its quotes, its padding and the separator before it."""
+
+    codes: NDArray[Any]
+    pieces: NDArray[Any]
 
 
 @dataclass
 class Table:
-    """A file's cells as text, by column, and all that is needed to write another like it."""
+    """A file's cells by column, and every other byte of it."""
 
     columns: dict[str, int]
     """Where each wanted column is. One that the file lacks is left out."""
     misnamed: dict[str, str]
     """Those that were found only under a similar header, with that header."""
-    cells: list[NDArray[Any]]
+    cells: list[Column]
     top: str
     """The text above the first row. Blank where a file has no header; its columns are then taken in order."""
+    gaps: NDArray[Any]
+    """What follows each row: its line end if it has one, and any blank or ruled lines."""
     separator: str
-    newline: str
-    quoted: list[bool]
     encoding: str
     bom: bytes
-    _distinct: dict[int, tuple[NDArray[np.intp], list[str]]] = field(default_factory=dict)
     _parsed: dict[Any, NDArray[np.int32]] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.cells[0])
+        return len(self.gaps)
 
     def integers(self, name: str, words: Mapping[str, int] | None = None) -> NDArray[np.int32]:
         """A column's whole numbers (0 or more) and `words` (by their `key`), with UNREADABLE for any other cell."""
-        asked = name, frozenset((words or {}).items())
+        asked, at = (name, frozenset((words or {}).items())), self.columns[name]
         if asked not in self._parsed:
-            codes, texts = self._factorized(self.columns[name])
-            self._parsed[asked] = np.array(_integers(texts, words or {}), dtype=np.int32)[codes]
+            self._parsed[asked] = np.array(_integers(self._texts(at), words or {}), np.int32)[self.cells[at].codes]
             self._parsed[asked].flags.writeable = False
         return self._parsed[asked]
 
     def text(self, name: str, row: int) -> str:
-        return str(self.cells[self.columns[name]][row])
+        return self._text(self.columns[name], row)
 
     def spellings(self, name: str, words: Mapping[str, int] | None = None) -> dict[int, str]:
         """How the column first writes each of its values."""
-        texts = self._factorized(self.columns[name])[1][::-1]
-        return dict(zip(_integers(texts, words or {}), texts, strict=True))
+        values, rows = np.unique(self.integers(name, words), return_index=True)
+        return {value: self.text(name, row) for value, row in zip(values.tolist(), rows, strict=True)}
 
-    def write(self, path: Path, rows: NDArray[np.intp], new: Mapping[str, tuple[NDArray[Any], Sequence[str]]]) -> None:
+    def extras(self) -> list[int]:
+        """Where the columns are that are neither wanted, nor an index, nor the same throughout."""
+        others = (
+            at for at, column in enumerate(self.cells) if at not in self.columns.values() and np.ptp(column.codes)
+        )
+        return [at for at in others if self._counts_from(at) is None]
+
+    def write(
+        self,
+        path: Path,
+        rows: NDArray[np.intp],
+        new: Mapping[str, tuple[NDArray[Any], Sequence[str]]],
+        staying: Collection[str] = (),
+    ) -> None:
         """Write these of its rows in this file's layout. A column in `new`, (codes, texts), holds `texts[codes]`.
 
-        A column that only counts the rows, such as an index, still does.
+        Line ends and blank lines keep their places, and so do the columns in `staying` and one that counts the rows.
         """
-        replaced = {self.columns[name]: column for name, column in new.items() if name in self.columns}
-        grid = np.empty((len(rows), len(self.cells)), dtype=object)
-        for at, cells in enumerate(self.cells):
-            end = self.newline if at == len(self.cells) - 1 else self.separator
-            if at not in replaced and (first := _counts_from(cells)) is not None:
-                quote = '"' * self.quoted[at]
-                grid[:, at] = [f"{quote}{number}{quote}{end}" for number in range(first, first + len(rows))]
-                continue
-            codes, texts = replaced.get(at) or self._factorized(at)
-            written = np.array([self._quote(text, at) + end for text in texts], dtype=object)
-            grid[:, at] = written[codes if at in replaced else codes[rows]]
+        names = {at: name for name, at in self.columns.items()}
+        grid = np.empty((len(rows), len(self.cells) + 1), dtype=object)
+        for at, (codes, pieces) in enumerate(self.cells):
+            first = self._counts_from(at)
+            if names.get(at) in new:
+                codes, texts = new[names[at]]
+                grid[:, at] = self._pieces(at, texts)[codes]
+            elif first is not None and len(rows) > len(self):
+                grid[:, at] = self._pieces(at, [str(first + row) for row in range(len(rows))])
+            else:
+                grid[:, at] = pieces[
+                    codes[: len(rows)] if first is not None or names.get(at) in staying else codes[rows]
+                ]
+        between = self.gaps[:-1] if len(self) > 1 else [self.top[len(self.top.rstrip("\r\n")) :] or "\n"]
+        grid[:, -1] = np.tile(between, len(rows) // len(between) + 1)[: len(rows)]
+        grid[-1:, -1] = self.gaps[-1:]
         path.write_bytes(self.bom + (self.top + "".join(grid.ravel().tolist())).encode(self.encoding, "replace"))
 
-    def _factorized(self, at: int) -> tuple[NDArray[np.intp], list[str]]:
-        if at not in self._distinct:
-            codes, texts = pd.factorize(self.cells[at])
-            self._distinct[at] = codes, texts.tolist()
-        return self._distinct[at]
+    def _text(self, at: int, row: int) -> str:
+        return _unquoted(self.cells[at].pieces[self.cells[at].codes[row]][at > 0 :])
 
-    def _quote(self, text: str, at: int) -> str:
-        needed = self.quoted[at] or self.separator in text or '"' in text or "\n" in text
-        return '"' + text.replace('"', '""') + '"' if needed else text
+    def _texts(self, at: int) -> list[str]:
+        return [_unquoted(piece[at > 0 :]) for piece in self.cells[at].pieces]
+
+    def _pieces(self, at: int, texts: Sequence[str]) -> NDArray[Any]:
+        """Texts as the column writes them. One that it does not have is quoted if the first cell is."""
+        codes, pieces = self.cells[at]
+        known, quoted = dict(zip(self._texts(at), pieces, strict=True)), '"' in pieces[codes[0]]
+        special, before = re.compile(f'[{self.separator}"\r\n]'), self.separator * (at > 0)
+        for text in set(texts) - known.keys():
+            known[text] = before + ('"' + text.replace('"', '""') + '"' if quoted or special.search(text) else text)
+        return np.array([known[text] for text in texts], dtype=object)
+
+    def _counts_from(self, at: int) -> int | None:
+        """0 or 1 where the column counts up from that."""
+        spots = np.linspace(0, len(self) - 1, 50, dtype=int)
+        for first in (0, 1):
+            if len(self) > 2 and all(self._text(at, spot).strip() == str(spot + first) for spot in spots):
+                return first
+        return None
 
 
-def read(path: Path, wanted: Sequence[str]) -> Table:
-    """Read a file that should have these columns. Raises `Mistake` where it is no such table at all."""
+def read(path: Path, wanted: Sequence[str], name: str = "") -> Table:
+    """Read a file that should have these columns. Raises `Mistake`, calling it `name`, where it is no such table."""
+    name = name or path.name
     if not path.is_file():
-        raise Mistake(f"No file {path.name} was written.", f"write no {path.name}")
+        raise Mistake(f"No file {name} was written.", f"write no {name}")
     if path.stat().st_size > MAX_BYTES:
-        raise Mistake(f"{path.name} is over {MAX_BYTES // 10**6} MB, far more than it needs.", "write a huge file")
-    return parse(path.read_bytes(), wanted, path.name)
+        raise Unreadable(f"{name} is over {MAX_BYTES // 10**6} MB, more than can be read.", "write a huge file")
+    return parse(path.read_bytes(), wanted, name)
 
 
 def parse(data: bytes, wanted: Sequence[str], name: str) -> Table:
@@ -109,23 +152,20 @@ def parse(data: bytes, wanted: Sequence[str], name: str) -> Table:
     try:
         text, encoding, bom = files.decode(data)
         header, separator, end = _find_header(text, wanted, name)
-        first = re.compile(r'(?:"[^"]*"|[^\r\n])+').search(text, end)
+        first = re.compile(r"(?:^|(?<=[\r\n]))[^\r\n]*?[^\W_]").search(text, end)
         start = first.start() if first else len(text)
-        row = re.findall(f'( *"(?:[^"]|"")*"|[^{separator}]*)[{separator}]', first[0] + separator) if first else []
-        if len(row) == len(header) + 1 and row[-1].strip():  # an index column with no header, as R writes it
-            header.insert(0, "")
-        width = max(len(header), len(row))
-        if width > MAX_COLUMNS:
-            raise ValueError(f"it has more than {MAX_COLUMNS} columns")
-        cells = _cells(text[start:], separator, width)
+        body = _marked(text[start:], separator)
+        row = body.partition(_LINE)[0].split(_CELL)[1:]
+        if len(row) == len(header) + 1 and key(row[-1]) and key(header[-1]) in map(key, wanted):
+            header.insert(0, "")  # an index column with no header, as R writes it
+        columns, misnamed = _match(header, wanted)
+        try:
+            cells, gaps = _cells(body, max(len(header), len(row)), columns.values())
+        except pd.errors.ParserError:
+            cells, gaps = _cells(body, _widest(body, len(header), columns.values(), name), columns.values())
     except (ValueError, csv.Error) as error:
-        cause = re.sub(r".*Expected (\d+) fields in line (\d+), saw (\d+)", r"row \2 has \3 values, not \1", str(error))
-        raise Mistake(f"{name} cannot be read as a table: {cause.strip()}.", "write a file that is no table") from None
-    columns, misnamed = _match(header, wanted)
-    newline = re.compile(r"[\r\n]*").match(text, first.end() if first else end)
-    quoted = [cell.startswith('"') for cell in row] + [False] * (width - len(row))
-    ending = (newline and newline[0]) or "\n"
-    return Table(columns, misnamed, cells, text[:start], separator, ending, quoted, encoding, bom)
+        raise Unreadable(f"{name} cannot be read as a table: {str(error).strip()}.", _NO_TABLE) from None
+    return Table(columns, misnamed, cells, text[:start], gaps, separator, encoding, bom)
 
 
 def key(text: str) -> str:
@@ -137,7 +177,7 @@ def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str]
     """The header's cells, the separator, and where the header ends: at 0 if there is none but the columns fit."""
     keys, splits = set(map(key, wanted)), list(_splits(text))
     if not splits:
-        raise Mistake(f"{name} is empty. If you open it yourself, is it closed again?", f"leave {name} empty")
+        raise Mistake(f"{name} is empty.", f"leave {name} empty")
     for found in (lambda cells: keys & set(map(key, cells)), lambda cells: _match(cells, wanted)[0]):
         header, separator, end = max(splits, key=lambda split: len(found(split[0])))  # noqa: B023
         if len(found(header)) >= min(2, len(wanted)):
@@ -145,7 +185,7 @@ def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str]
     for cells, separator, _ in splits[: len(_SEPARATORS)]:
         if len(cells) == len(wanted) and any(cell.strip().isdecimal() for cell in cells):
             return list(wanted), separator, 0
-    raise Mistake(
+    raise Unreadable(
         f"{name} starts with {text.strip()[:60].splitlines()[0]!r}. Its first line should name the columns: "
         f"{', '.join(wanted)}.",
         "write no header",
@@ -176,15 +216,50 @@ def _match(header: Sequence[str], wanted: Sequence[str]) -> tuple[dict[str, int]
     return columns, misnamed
 
 
-def _cells(body: str, separator: str, width: int) -> list[NDArray[Any]]:
-    if not body.strip():
-        return [np.empty(0, dtype=object)] * width
-    source = io.BytesIO(body.encode(errors="replace"))
-    frame = pd.read_csv(source, sep=separator, names=range(width), index_col=False, dtype=object, na_filter=False)
-    cells = [frame[at].to_numpy() for at in range(width)]
-    short = np.flatnonzero(cells[min(1, width - 1)] == "")
-    blank = [row for row in short.tolist() if not any(key(column[row]) for column in cells)]  # ",,," or a ruled line
-    return [np.delete(column, blank) for column in cells] if blank else cells
+def _marked(body: str, separator: str) -> str:
+    """Marked outside quotes, so that a line reads: _LINE, the line ends before it, _CELL, a piece, …."""
+    parts = body.split('"')
+    if len(parts) % 2 == 0:
+        raise ValueError("a quotation mark is never closed")
+    bare = '"'.join(parts[::2]).replace(separator, _CELL + separator)
+    for end in "\r\n":
+        bare = bare.replace(end, _LINE + end + _CELL)
+    parts[::2] = bare.replace(_CELL + _LINE, "").split('"')
+    return _CELL + '"'.join(parts)
+
+
+def _widest(body: str, width: int, wanted: Collection[int], name: str) -> int:
+    """Rows may be longer than the header where only a last, unwanted column can have spilt over."""
+    widths = [line.count(_CELL) for line in body.split(_LINE)]
+    if width - 1 not in wanted:
+        return max(widths)
+    row = next((row for row, found in enumerate(widths) if found > width), 0)
+    message = f"{name} cannot be read as a table: row {row + 1:,} has {widths[row]} values, not {width}."
+    raise (Unreadable if len(wanted) < width else Mistake)(message, _NO_TABLE)
+
+
+def _cells(body: str, width: int, wanted: Collection[int]) -> tuple[list[Column], NDArray[Any]]:
+    """The columns of a marked text, and the gap after each row."""
+    if width > MAX_COLUMNS:
+        raise ValueError(f"it has more than {MAX_COLUMNS} columns")
+    source = io.BytesIO(f"{body}{_LINE}{_CELL}".encode(errors="replace"))  # an empty last line, so each row has a next
+    marks: dict[str, Any] = {"sep": _CELL, "lineterminator": _LINE, "quoting": csv.QUOTE_NONE, "index_col": False}
+    kinds = {at: "category" if at in (-1, *wanted) else object for at in range(-1, width)}  # an index sorts slowly
+    frame = pd.read_csv(source, names=list(kinds), dtype=kinds, na_filter=False, low_memory=False, **marks)
+    ends, *cells = (
+        Column(codes, np.asarray(pieces, object)) for codes, pieces in (frame[at].factorize() for at in kinds)
+    )
+    blank = np.arange(len(frame))  # ",,," or a ruled line
+    for codes, pieces in sorted(cells, key=lambda column: len(column.pieces)):
+        blank = blank[np.isin(codes[blank], [code for code in np.unique(codes[blank]) if not key(pieces[code])])]
+    rows, before = np.delete(np.arange(len(frame)), blank), ends.pieces[ends.codes]
+    for line in blank[::-1].tolist():
+        before[line] += "".join([*(pieces[codes[line]] for codes, pieces in cells), *before[line + 1 : line + 2]])
+    return [Column(codes[rows], pieces) for codes, pieces in cells], before[rows + 1]
+
+
+def _unquoted(cell: str) -> str:
+    return cell.strip()[1:-1].replace('""', '"') if '"' in cell and cell.strip()[0] == '"' else cell
 
 
 def _integers(texts: Sequence[str], words: Mapping[str, int]) -> list[int]:
@@ -201,12 +276,3 @@ def _integer(text: str, words: Mapping[str, int], grouped: re.Pattern[str]) -> i
     except ValueError:
         return words.get(key(text), UNREADABLE)
     return int(number) if number.is_integer() and 0 <= number < 1e9 else UNREADABLE
-
-
-def _counts_from(cells: NDArray[Any]) -> int | None:
-    """0 or 1 where the cells count up from that."""
-    spots = np.linspace(0, len(cells) - 1, 50, dtype=int)
-    for first in (0, 1):
-        if len(cells) > 2 and all(cells[spot] == str(spot + first) for spot in spots):
-            return first
-    return None

@@ -1,6 +1,8 @@
 """Running the student's `analyze` on other data, as few times as will show what it does."""
 
 import io
+import os
+import random
 import re
 import tempfile
 import zlib
@@ -12,13 +14,12 @@ from typing import Any
 import numpy as np
 
 from doublesix import files
-from doublesix.assignments.demere import calls, loaded, trail, written
+from doublesix.assignments.demere import calls, loaded, state, texts, trail, written
+from doublesix.assignments.demere.loaded import FAIR, HIGH, LOW
 from doublesix.assignments.demere.schema import NAMES, REPORT
-from doublesix.checking import Mistake, Student
+from doublesix.assignments.demere.texts import LONGEST
+from doublesix.checking import Doubt, Mistake, Student
 from doublesix.checking.student import UNANSWERED, as_number, describe
-
-LONGEST = 1_000_000
-"""Characters of a report that are looked at, from its start."""
 
 OLD_REPORT = "An old report, which the new one should replace.\n"
 _GIVEN = [f"other_{name}" for name in NAMES]
@@ -27,82 +28,116 @@ Run = dict[str, Any]
 
 
 def observe(student: Student) -> dict[str, Any]:
-    """Up to three runs: on dice loaded high, then if need be loaded low, and high again to tell data from noise."""
-    function = student.function("analyze")
-    own = [found.table for found in written.by_simulate(student).values()]
-    spelled = calls.strings(student, calls.code_of(function))
-    with calls.elsewhere(student) as folder:
-        # The same notebook always gets the same data, and an edited one other data.
-        bench = _Bench(student, folder, zlib.crc32("".join(student.cells).encode(errors="replace")))
-        writer, first = bench.first_run(loaded.writers(own[0], own[1], spelled))
-        runs = [first]
-        evident = _near(first) and _quotes(first, first["printed"], (3, 4, 5, 6))
-        if not evident:
-            runs.append(second := bench.run(writer, loaded.LOW))
-            evident = all(
-                _quotes(one, one["printed"], (2, 3, 4)) and not _quotes(one, other["printed"], (2, 3, 4))
-                for one, other in ((first, second), (second, first))
-            )
-        if not evident:
-            runs.append(bench.run(writer, loaded.HIGH))
-        unread = [] if first["fixed"] else [at for at in first["unopened"] if bench.runs_without(writer, at, first)]
-    return {"runs": runs, "evident": evident, "unread": unread, "defaults": calls.has_defaults(function, NAMES)}
+    """One run on dice loaded high, and only those others that it leaves a need for."""
+    function, own = student.function("analyze"), list(written.by_simulate(student).values())
+    reach = state.Reach(student, function)
+    with calls.restoring(student):
+        bench = _Bench(student)
+        first = bench.first_run(own, reach.strings)
+        found: dict[str, Any] = {"high": first, "evident": _near(first) and _quotes(first, first, (3, 4, 5, 6))}
+        if reach.may_remember():
+            before, found["again"] = reach.snapshot(), bench.run(HIGH)
+            found["remembers"] = sorted({name for name, _ in reach.snapshot() - before})
+        if not found["evident"]:
+            found["low"] = low = bench.run(LOW)
+            pairs = (first, low), (low, first)
+            found["evident"] = all(_quotes(a, a, (2, 3, 4)) and not _quotes(a, b, (2, 3, 4)) for a, b in pairs)
+        unsaved, unprinted = texts.unmatched(first["printed"], first["saved"])
+        unsaved = unsaved if first["saved"] and not unprinted else []
+        if unsaved:  # a verdict on the dice may be the same for any loaded ones, and a maximum for high and fair ones
+            found["fair"] = bench.run(FAIR)
+            if "low" not in found and re.search(r"\d", "".join(unsaved)):
+                found["low"] = bench.run(LOW)
+        others = [texts.steady(found[name]["printed"]) for name in ("fair", "low") if name in found]
+        moved = any(line not in other for line in unsaved for other in others)
+        left = sorted(reach.used & (student.memo.get("demere.left", set()) | reach.records()))
+        if "again" not in found and (not found["evident"] or left or moved):
+            found["again"] = bench.run(HIGH)
+        found["altered"] = {name: bench.attempt(**{name: state.altered(student.names.get(name))}) for name in left[:5]}
+        gone = {at: bench.attempt(at) for at in first["unopened"] if not first["fixed"]}
+    # Some libraries open files unseen, so a file counts as unread only if nothing changes when it is gone.
+    found["unread"] = [at for at, run in gone.items() if run and run["returned"] == first["returned"]]
+    theirs = getattr(student.names.get("simulate"), "__defaults__", None)
+    as_simulate = theirs is not None and calls.has_defaults(function, [*map(str, theirs[:2]), REPORT])
+    return found | {"defaults": as_simulate or calls.has_defaults(function, NAMES)}
 
 
 class _Bench:
-    def __init__(self, student: Student, folder: Path, seed: int) -> None:
-        self.student, self.folder, self.seed = student, folder, seed
-        self.fixed: set[int] = set()
-        """The inputs that `analyze` looks for under their usual names. It finds the same data there."""
+    writer: loaded.Writer
 
-    def first_run(self, writers: Iterable[loaded.Writer]) -> tuple[loaded.Writer, Run]:
-        """The first layout that gives the right share, or else the first that gives no exception."""
-        tried, failures = [], []
-        for writer in writers:
+    def __init__(self, student: Student) -> None:
+        self.student = student
+        self.seed = zlib.crc32("".join(student.cells).encode(errors="replace"))
+        """The same notebook always gets the same data, and an edited one other data."""
+        self.fixed: dict[int, str] = {}
+        """The inputs that `analyze` looks for under their usual names, and where. It finds the same data there."""
+
+    def first_run(self, own: list[written.Written], spelled: list[str]) -> Run:
+        """In the first layout that gives the share or a slip of it, or else the first that gives no exception."""
+        tried, failures, tables = [], [], (own[0].table, own[1].table)
+        for self.writer in loaded.writers(*tables, spelled):
             try:
-                tried.append((writer, self.run(writer, loaded.HIGH)))
+                run = self.run(HIGH)
             except Mistake as mistake:
                 if mistake.name == UNANSWERED:
                     raise
                 failures.append(mistake)
                 continue
-            if _near(tried[-1][1]):
-                return tried[-1]
+            if _near(run) or (not tried and not failures and _slipped(run)):
+                return run
+            tried.append((self.writer, run))
+        if any(isinstance(file.failure, Doubt) for file in own) and all(run["share"] is not None for _, run in tried):
+            raise Doubt("`analyze` may need the layout of your own files, which a person has to read first.")
+        if cut := loaded.shortened(*tables):
+            self.writer = cut
+            whole = self.attempt(None, FAIR)
+            if whole and _near(whole) and not (tried and all(run["share"] == whole["share"] for _, run in tried)):
+                raise Doubt(
+                    "`analyze` is right on your own files, but not on others made from their rows. It may rely on a "
+                    "column of your own, which the grader cannot work out for other dice."
+                )
         if not tried:
-            raise Mistake(f"On other files with the same columns as yours, {failures[0].message}", failures[0].name)
-        return tried[0]
+            raise Mistake(f"On other files with the columns asked for, {failures[0].message}", failures[0].name)
+        self.writer, run = tried[0]
+        return run
 
-    def runs_without(self, writer: loaded.Writer, at: int, first: Run) -> bool:
-        """Some libraries open files unseen, so a file counts as unread only if nothing changes when it is gone."""
-        with suppress(Mistake):
-            return self.run(writer, loaded.HIGH, without=at)["returned"] == first["returned"]
-        return False
+    def attempt(self, without: int | None = None, load: float = HIGH, /, **stand_ins: Any) -> Run | None:
+        """A run with a file missing or with some variables swapped; None if it fails."""
+        with self.student.replacing(**stand_ins), suppress(Mistake):
+            return self.run(load, without)
+        return None
 
-    def run(self, writer: loaded.Writer, load: float, without: int | None = None) -> Run:
-        known, place = set(self.fixed), tempfile.mkdtemp(dir=self.folder)  # new names, in case `analyze` caches
-        given = [Path(place, name) for name in _GIVEN]
-        wins, rounds = writer(given, load, np.random.default_rng(self.seed))
-        for at in known:
-            (self.folder / NAMES[at]).write_bytes(given[at].read_bytes())
-        if without is not None:
-            given[without].unlink()
-        (self.folder / REPORT).unlink(missing_ok=True)
-        given[2].write_text(OLD_REPORT, encoding="utf-8")
-        screen, failure, value = _Screen(), None, None
-        with trail.following() as steps, redirect_stdout(screen):
-            try:
-                value = calls.call(self.student, "analyze", given)
-            except Mistake as mistake:
-                failure = mistake
-        read = {step.path.name for step in steps if step.how in ("read", "change")}
-        replaced = {step.path.name for step in steps if step.how == "replace"}
-        self.fixed |= {at for at in (0, 1) if NAMES[at] in read and _GIVEN[at] not in read}
+    def run(self, load: float, without: int | None = None) -> Run:
+        with calls.elsewhere(self.student, "analyze") as folder:
+            known, place = dict(self.fixed), tempfile.mkdtemp(dir=folder)
+            given = [Path(place, name) for name in _GIVEN]
+            wins, rounds = self.writer(given, load, np.random.default_rng(self.seed))
+            for at, path in known.items():
+                if folder in (folder / path).resolve().parents:
+                    files.write_atomically(folder / path, given[at].read_bytes())
+            if without is not None:
+                given[without].unlink()
+            given[2].write_text(OLD_REPORT, encoding="utf-8")
+            screen, failure, value = _Screen(), None, None
+            random.seed(self.seed)
+            np.random.seed(self.seed)
+            with trail.following() as steps, redirect_stdout(screen):
+                try:
+                    value = calls.call(self.student, "analyze", given)
+                except Mistake as mistake:
+                    failure = mistake
+            read = {step.path.name: step.path for step in steps if step.how in ("read", "change")}
+            replaced = {step.path.name: step.path for step in steps if step.how == "replace"}
+            for at in (0, 1):
+                if NAMES[at] in read and _GIVEN[at] not in read:
+                    self.fixed.setdefault(at, os.path.relpath(read[NAMES[at]], folder))
+            saved, other = _text(given[2]), _text((read | replaced).get(REPORT, folder / REPORT))
         if self.fixed != known:
-            return self.run(writer, load, without)
+            return self.run(load, without)
         if failure:
             raise failure
-        saved = _text(given[2])
-        misplaced = saved in (None, OLD_REPORT) and (self.folder / REPORT).is_file()
+        misplaced = saved in ("", OLD_REPORT) and bool(other)
+        printed, saved = (_anywhere(text, place, folder) for text in (screen.text(), other if misplaced else saved))
         with self.student.blame("analyze(...)"):
             share = as_number(value)
             returned = describe(value) if share is None else f"{share:.6g}"
@@ -111,13 +146,19 @@ class _Bench:
             "rounds": rounds,
             "share": share,
             "returned": returned,
-            "printed": screen.text(),
-            "saved": _text(self.folder / REPORT) if misplaced else saved,
+            "printed": printed,
+            "saved": saved.removeprefix(OLD_REPORT),
+            "kept_old": saved.startswith(OLD_REPORT),
             "misplaced": misplaced,
             "fixed": sorted(self.fixed),
             "unopened": [at for at in (0, 1) if _GIVEN[at] not in read],
             "overwrites": any(_GIVEN[at] in replaced or (at in known and NAMES[at] in replaced) for at in (0, 1)),
         }
+
+
+def _anywhere(text: str, place: str, folder: Path) -> str:
+    """Without the folders' names, which are new in each run."""
+    return text.replace(place, ".").replace(str(folder), ".")
 
 
 class _Screen(io.TextIOWrapper):
@@ -134,19 +175,25 @@ class _Screen(io.TextIOWrapper):
         return self.kept.getvalue()[: 4 * LONGEST].decode(errors="replace")[:LONGEST]
 
 
-def _text(path: Path) -> str | None:
+def _text(path: Path) -> str:
     with suppress(OSError, UnicodeError), path.open("rb") as file:
         return files.decode(file.read(4 * LONGEST))[0].replace("\r\n", "\n")[:LONGEST]
-    return None
+    return ""
 
 
 def _near(run: Run) -> bool:
     return run["share"] is not None and abs(run["share"] - run["wins"] / run["rounds"]) < 6e-4
 
 
-def _quotes(run: Run, report: str, places: Iterable[int]) -> bool:
-    """Whether a report holds the number or the share of wins in that run's data, which it could not have guessed."""
+def _slipped(run: Run) -> bool:
+    """Whether it is the share, but for coarse rounding or as a percentage."""
+    share, truth = run["share"], run["wins"] / run["rounds"]
+    return share is not None and any(abs(value - truth) < 0.006 for value in (share, share / 100))
+
+
+def _quotes(run: Run, other: Run, places: Iterable[int]) -> bool:
+    """Whether the other run's report has this one's number or share of wins, which it could not have guessed."""
     share = run["wins"] / run["rounds"]
     figures = [str(run["wins"]), f"{run['wins']:,}"]
     figures += [figure for n in places for figure in (f"{share:.{n}f}", f"{share:.{n - 2}%}")]
-    return any(re.search(rf"(?<![\d.,]){re.escape(figure)}(?!\d)", report) for figure in figures)
+    return any(re.search(rf"(?<![\d.,]){re.escape(figure)}(?!\d)", other["printed"]) for figure in figures)

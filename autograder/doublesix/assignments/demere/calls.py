@@ -1,38 +1,75 @@
 """Calling the student's three functions away from their own files, and what their code shows without a call."""
 
 import ast
-import dis
 import inspect
 import os
+import shutil
 import tempfile
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType
 from typing import Any
 
+from doublesix.assignments.demere import trail
+from doublesix.assignments.demere.schema import NAMES
 from doublesix.checking import Student
 
 
 @contextmanager
-def elsewhere(student: Student) -> Iterator[Path]:
-    """Work in an empty folder, and put the student's variables back afterwards."""
+def restoring(student: Student) -> Iterator[None]:
+    """Put the student's variables back afterwards."""
     before = dict(student.names)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
-        try:
+    try:
+        yield
+    finally:
+        for name in student.names.keys() - before.keys():
+            del student.names[name]
+        student.names.update(before)
+
+
+@contextmanager
+def elsewhere(student: Student, name: str) -> Iterator[Path]:
+    """Work in a scratch folder that has what the notebook set up for this function, and none of its results."""
+    here = Path.cwd()
+    root = student.memo["folder"] if here.is_relative_to(student.memo["folder"]) else here
+    own, *steps = (code_of(student.names.get(function)) for function in (name, "simulate", "analyze"))
+    made = {step.path: step for step in trail.notebook[::-1] if step.how != "read" and root in step.path.parents}
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        for path, step in made.items():
+            copy = Path(scratch, path.relative_to(root))
+            with suppress(OSError):
+                if own not in step.callers and path.is_dir():
+                    copy.mkdir(parents=True, exist_ok=True)
+                elif step.callers.isdisjoint([own, *steps]) and path.name not in NAMES and path.is_file():
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(path, copy)
+        Path(scratch, here.relative_to(root)).mkdir(parents=True, exist_ok=True)
+        with chdir(Path(scratch, here.relative_to(root))):
             yield Path.cwd()
-        finally:
-            for name in student.names.keys() - before.keys():
-                del student.names[name]
-            student.names.update(before)
 
 
 def call(student: Student, name: str, paths: Sequence[Path]) -> Any:
-    """Call a function with as many of these file names as it takes."""
+    """Call a function with as many of these file names as it takes. Where it fails is kept, for `failed_before`."""
     function = student.function(name)
     taken = next((paths[:n] for n in range(len(paths), -1, -1) if bound(function, paths[:n], {}) is not None), paths)
     with student.blame(f"{name}({', '.join(repr(path.name) for path in taken)})"):
-        return function(*map(str, taken))
+        try:
+            return function(*map(str, taken))
+        except Exception as error:
+            student.memo.setdefault("demere.failures", []).append(_place(student, error))
+            raise
+
+
+def failed_before(student: Student, error: BaseException) -> bool:
+    """Whether `simulate` or `analyze` has been charged for this exception, as when it comes from a shared helper."""
+    return _place(student, error) in student.memo.get("demere.failures", [])
+
+
+def _place(student: Student, error: BaseException) -> tuple[Any, ...]:
+    lines = [(at.f_code, line) for at, line in traceback.walk_tb(error.__traceback__) if at.f_globals is student.names]
+    return type(error), lines[-1:]
 
 
 def bound(function: Any, args: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any] | None:
@@ -58,44 +95,10 @@ def code_of(function: Any) -> CodeType | None:
     return function.__code__ if isinstance(function, FunctionType) else None
 
 
-def uses_only_its_arguments(student: Student, function: FunctionType) -> bool:
-    """Whether it plainly takes both file names from its arguments. False means only that a call must decide."""
-    code = function.__code__
-    loaded = set(code.co_cellvars)
-    for step in dis.get_instructions(code):
-        if "LOAD_FAST" in step.opname:
-            loaded.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    named = any(text.lower().endswith("csv") and " " not in text for text in strings(student, code))
-    return code.co_argcount >= 2 and loaded.issuperset(code.co_varnames[:2]) and not named
-
-
-def strings(student: Student, code: CodeType | None) -> list[str]:
-    """The strings and paths in this code, and in the student's functions, classes and variables that it names."""
-    found: list[str] = []
-    seen: dict[int, Any] = {id(item): item for item in student.names.values() if code_of(item) is code}
-    pending: list[Any] = [code]
-    while pending:
-        item = pending.pop()
-        if id(item) in seen and item is not code:
-            continue
-        seen[id(item)] = item
-        if isinstance(item, str | PurePath):
-            found.append(str(item))
-        elif isinstance(item, CodeType):
-            pending += [*item.co_consts, *map(student.names.get, item.co_names)]
-        elif isinstance(item, FunctionType) and item.__globals__ is student.names:
-            pending += [item.__code__, item.__defaults__, item.__kwdefaults__]
-        elif isinstance(item, type) and item.__module__ == "__main__":
-            pending += vars(item).values()
-        elif type(item) in (tuple, list, dict) and len(item) < 100:
-            pending += [*item, *item.values()] if isinstance(item, dict) else item
-    return found
-
-
 def called_by_a_cell(student: Student, name: str) -> bool:
     """Whether running the notebook's cells reaches a call of this function."""
     bodies: dict[str, list[ast.stmt]] = {}
-    pending: list[ast.AST] = [tree for cell in student.cells for tree in _parsed(cell)]
+    pending: list[ast.AST] = [tree for cell in student.cells for tree in parsed(cell)]
     reached: set[str] = set()
     while pending:
         node = pending.pop()
@@ -108,13 +111,13 @@ def called_by_a_cell(student: Student, name: str) -> bool:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             reached.add(node.func.id)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr.endswith("_magic"):
-            pending += [tree for arg in node.args if isinstance(arg, ast.Constant) for tree in _parsed(str(arg.value))]
+            pending += [tree for arg in node.args if isinstance(arg, ast.Constant) for tree in parsed(str(arg.value))]
         if not pending:
             pending = [statement for function in reached for statement in bodies.pop(function, [])]
     return name in reached
 
 
-def _parsed(source: str) -> list[ast.AST]:
+def parsed(source: str) -> list[ast.AST]:
     with suppress(SyntaxError, ValueError, RecursionError):
         return [ast.parse(source)]
     return []

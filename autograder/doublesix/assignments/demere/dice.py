@@ -70,12 +70,12 @@ def faces(dice: Dice, alpha: float) -> Mistake | None:
     die, face = divmod(odd if counts.all() else int(counts.argmin()), 6)
     who = (f"{DIE_1} shows", f"{DIE_2} shows", "Your dice show")[die]
     if not counts[die, face]:
-        hint = " `np.random.randint` and `range` leave out their upper end." if face == 5 else ""
+        hint = " Check whether your range includes its upper end." if face == 5 and counts[die, :5].all() else ""
         name = "never roll a six" if face == 5 else "never roll one of the faces"
         return Mistake(f"{who} no {face + 1} in {n:,} rolls.{hint}", name)
     return Mistake(
         f"{who} a {face + 1} in {counts[die, face] / counts[die].sum():.2%} of throws, too far from one in six to be "
-        "luck. Check that every face is equally likely, and that the dice are written down as they fell.",
+        "luck. Every face should be equally likely, and the dice written down as they fell.",
         "roll unfair dice",
     )
 

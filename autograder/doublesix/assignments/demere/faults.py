@@ -11,6 +11,9 @@ class Fault(NamedTuple):
     message: str
     name: str
 
+    def excused(self) -> "Fault":
+        return self._replace(cost=0, message=f"{self.message} (This has cost points already, and costs no more here.)")
+
 
 def verdict(faults: Iterable[Fault], praise: str) -> Verdict:
     found = list(faults)

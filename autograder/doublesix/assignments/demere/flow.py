@@ -1,12 +1,15 @@
 """Watching which calls the student's `main` makes, with stand-ins for `simulate` and `analyze`."""
 
 import os
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
 from doublesix.assignments.demere import calls, loaded, trail
 from doublesix.assignments.demere.schema import FILES, NAMES
+from doublesix.assignments.demere.state import Reach
 from doublesix.checking import Mistake, Student
 
 MOST_CALLS = 100
@@ -18,24 +21,26 @@ _AS_PROMPTED: dict[str, Any] = {
 
 
 def observe(student: Student) -> dict[str, Any]:
-    student.function("main")
-    watcher = _Watcher(student, real=False)
-    failure = watcher.run()
-    if failure and 0 < len(watcher.calls) <= MOST_CALLS:
+    """Two calls of `main`: in an empty folder, and again among the files that the first left."""
+    code = calls.code_of(student.function("main"))
+    with calls.restoring(student), calls.elsewhere(student, "main"):
+        runs = [_Watcher(student, real=False).run() for _ in range(2)]
+    if runs[0].failure and 0 < len(runs[0].calls) <= MOST_CALLS:
         # `main` may rely on something that only the real functions return or write.
-        real = _Watcher(student, real=True)
-        failure = real.run()
-        watcher = max(real, watcher, key=lambda one: len(one.calls))
-        if real.step_failed:
-            # With a broken `simulate` it cannot go on, so the rest is read from its code.
-            failure, code = None, calls.code_of(student.names["main"])
-            if code and "analyze" in code.co_names and all(name == "simulate" for name, _ in watcher.calls):
-                watcher.calls.append(("analyze", watcher.calls[-1][1]))
+        with calls.restoring(student), calls.elsewhere(student, "main"):
+            real = _Watcher(student, real=True).run()
+        real.calls = max(real.calls, runs[0].calls, key=len)
+        runs = [real, real]
+    inside = [step.callers for step in trail.notebook if code in step.callers]
+    simulated = any(calls.code_of(student.names.get("simulate")) in callers for callers in inside)
+    if simulated and [name for name, _ in runs[0].calls] == ["analyze"]:
+        # It found the notebook's own files by their full names, so the notebook's call was the first.
+        runs[0].calls.insert(0, ("simulate", runs[0].calls[0][1]))
     return {
-        "calls": watcher.calls,
-        "failure": failure and [failure.message, failure.name],
-        "started": calls.called_by_a_cell(student, "main")
-        or any(calls.code_of(student.names["main"]) in step.callers for step in trail.notebook),
+        "runs": [
+            {"made": run.calls, "failure": run.failure and [run.failure.message, run.failure.name]} for run in runs
+        ],
+        "started": bool(inside) or calls.called_by_a_cell(student, "main"),
     }
 
 
@@ -45,18 +50,35 @@ class _Watcher:
         self.functions = {name: student.names.get(name) for name in _AS_PROMPTED}
         self.calls: list[tuple[str, list[str]]] = []
         """Each call's function, and the two data files that it was given."""
+        self.failure: Mistake | None = None
         self.step_failed = False
 
-    def run(self) -> Mistake | None:
-        stand_ins = {name: self._stand_in(name) for name in _AS_PROMPTED}
-        with calls.elsewhere(self.student), self.student.replacing(**stand_ins), trail.following() as self.steps:
+    def run(self) -> "_Watcher":
+        main, stand_ins = self.student.function("main"), {name: self._stand_in(name) for name in _AS_PROMPTED}
+        with self.student.replacing(**stand_ins), trail.following() as self.steps:
             try:
-                self.student.call("main")
+                with suppress(SystemExit):
+                    main()
             except Mistake as mistake:
-                return None if mistake.name == "raise SystemExit" else mistake
-            finally:
+                self.failure = mistake
+            except Exception as error:
                 self._note_unreplaced()
-        return None
+                if not self._excuse(error):
+                    self.failure = self.student.explain(error, "main()")
+            self._note_unreplaced()
+        return self
+
+    def _excuse(self, error: Exception) -> bool:
+        """If `main` was stopped by a mistake of `simulate` or `analyze`, read the rest of its calls from its code."""
+        codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+        theirs = any(calls.code_of(function) in codes for function in self.functions.values())
+        if not (theirs or self.step_failed or calls.failed_before(self.student, error)):
+            return False
+        reach, files = Reach(self.student, self.student.names["main"]), [file.name for file in FILES]
+        for name, function in self.functions.items():
+            if name not in dict(self.calls) and (name in reach.used or calls.code_of(function) in reach.codes):
+                self.calls.append((name, self.calls[-1][1] if self.calls else files))
+        return True
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
         def stand_in(*args: Any, **keywords: Any) -> Any:
@@ -72,8 +94,8 @@ class _Watcher:
             self.calls.append((name, [os.path.abspath(path).removeprefix(os.getcwd() + os.sep) for path in named[:2]]))
             if len(self.calls) > MOST_CALLS:
                 raise Mistake(
-                    f"`main()` calls `{name}` again and again, though one call does all the rounds. Is it in a loop, "
-                    "or does `main` call itself?",
+                    f"`main()` calls `{name}` again and again, though one call is enough. Is it in a loop, or does "
+                    "`main` call itself?",
                     "call simulate or analyze over and over",
                 )
             with trail.following():

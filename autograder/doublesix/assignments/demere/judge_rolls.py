@@ -1,26 +1,16 @@
 """Judging every row of rolls.csv."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from doublesix.assignments.demere import dice
 from doublesix.assignments.demere.faults import Fault
-from doublesix.assignments.demere.schema import (
-    DIE_1,
-    DIE_2,
-    DOUBLES,
-    ROLL,
-    ROLLS,
-    ROLLS_FILE,
-    ROUND,
-    ROUNDS,
-    SIXES,
-)
+from doublesix.assignments.demere.schema import DIE_1, DIE_2, DOUBLES, ROLL, ROLLS, ROUND, ROUNDS, SIXES
 from doublesix.assignments.demere.sheets import (
     FEWEST_ROUNDS,
     NUMBERING,
+    Column,
     Columns,
     Sheet,
     first_row,
@@ -34,12 +24,11 @@ DICE, FLAG = 0.4, 0.15
 """Shares of the points."""
 
 
-def faults(found: dict[str, Any]) -> Iterator[Fault]:
-    sheet = Sheet(ROLLS_FILE, found)
+def faults(sheet: Sheet, luck: bool = True) -> Iterator[Fault]:
+    """Without `luck`, no test is made that fair dice could fail."""
     columns = sheet.columns
-    if reason := without_dice(columns):
+    if reason := without_dice(columns) or _monotonous(columns[DIE_1], columns[DIE_2]):
         raise reason
-    yield from sheet.habits()
     numbering = _numbering_of_rolls(sheet)
     if numbering:
         yield numbering
@@ -47,10 +36,11 @@ def faults(found: dict[str, Any]) -> Iterator[Fault]:
     outside = [(column < 1) | (column > 6) for column in (first, second)]
     if (row := first_row(outside[0] | outside[1])) is not None:
         name = DIE_1 if outside[0][row] else DIE_2
-        hint = " `random.randint` includes its upper end." if max(first.max(), second.max()) == 7 else ""
+        sevens = all(np.array_equal(np.unique(die), range(1, 8)) for die in (first, second))
+        hint = " Yours go from 1 to 7: check the upper end of their range." if sevens else ""
         message = f"{sheet.place(row)}, {name} is {sheet.shown(name, row)}. A die shows a whole number from 1 to 6."
         yield Fault(DICE, message + hint, "roll numbers that are not on a die")
-    else:
+    elif luck:
         order = slice(None) if numbering else row_order(columns)
         if unfair := dice.fault(np.stack([first[order], second[order]]).astype(np.intp) - 1, not numbering):
             yield Fault(DICE, unfair.message, unfair.name)
@@ -67,19 +57,22 @@ def faults(found: dict[str, Any]) -> Iterator[Fault]:
 
 
 def without_dice(columns: Columns) -> Mistake | None:
-    """Why there is nothing here to give credit for, if so."""
+    """Why there are no dice here to judge, if so."""
     if DIE_1 not in columns or DIE_2 not in columns:
-        hint = " Are the two file names swapped?" if len(columns.get(ROUND, ())) == ROUNDS else ""
-        return Mistake(f"rolls.csv needs both of the columns `{DIE_1}` and `{DIE_2}`.{hint}", "leave out a column")
+        return Mistake(f"rolls.csv needs both of the columns `{DIE_1}` and `{DIE_2}`.", "leave out a column")
     first, second = columns[DIE_1], columns[DIE_2]
     if len(first) < FEWEST_ROUNDS * ROLLS:
         return Mistake(
             f"rolls.csv has only {len(first)} rows. It needs one for each of the {ROLLS} rolls of all {ROUNDS:,} "
-            "rounds. Is the file started again inside a loop?",
+            "rounds.",
             "write almost no rolls",
         )
     if (first == UNREADABLE).all() or (second == UNREADABLE).all():
         return Mistake("The dice in rolls.csv are not whole numbers.", "roll numbers that are not on a die")
+    return None
+
+
+def _monotonous(first: Column, second: Column) -> Mistake | None:
     if np.ptp(first) == np.ptp(second) == 0:
         return Mistake(
             f"Every roll in rolls.csv is {first[0]} and {second[0]}. Roll the dice again for each row, and if you set "
@@ -111,9 +104,9 @@ def _numbering_of_rolls(sheet: Sheet) -> Fault | None:
             message = (
                 f"{fault.message} Round {sheet.shown(ROUND, ends[short])} has {lengths[short]} rolls, not {ROLLS}."
             )
-            if np.ptp(lengths) and not (won & ~last).any():
+            if not (won & ~last).any() and (won[ends] | (lengths == lengths.max())).all() and np.ptp(lengths):
                 message += " Your rounds stop at their first double six: make every roll, even after a win."
                 return Fault(NUMBERING, message, "stop a round at its first double six")
-            hint = " Check the ends of your range." if not np.ptp(lengths) else ""
+            hint = " Check the ends of your range." if (abs(lengths - ROLLS) == 1).all() else ""
             return Fault(NUMBERING, message + hint, "make the wrong number of rolls in a round")
     return fault

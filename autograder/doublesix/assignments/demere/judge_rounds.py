@@ -1,59 +1,49 @@
 """Judging every row of rounds.csv against the student's own rolls."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from doublesix.assignments.demere import dice
 from doublesix.assignments.demere.faults import Fault
 from doublesix.assignments.demere.judge_rolls import without_dice
-from doublesix.assignments.demere.schema import (
-    COUNT,
-    DIE_1,
-    DIE_2,
-    ROLLS,
-    ROUND,
-    ROUNDS,
-    ROUNDS_FILE,
-    SIXES,
-    WINNER,
-)
-from doublesix.assignments.demere.sheets import (
-    FEWEST_ROUNDS,
-    NUMBERING,
-    Column,
-    Columns,
-    Sheet,
-    first_row,
-    misnumbered,
-)
+from doublesix.assignments.demere.schema import COUNT, DIE_1, DIE_2, ROLLS, ROUND, ROUNDS, SIXES, WINNER
+from doublesix.assignments.demere.sheets import FEWEST_ROUNDS, NUMBERING, Column, Columns, Sheet, first_row, misnumbered
 from doublesix.checking import Mistake
 
 OUTCOME, TALLY = 0.25, 0.3
 """Shares of the points."""
 
 
-def faults(found: dict[str, Any], rolls: Columns | None) -> Iterator[Fault]:
+def faults(sheet: Sheet, rolls: Columns | None, luck: bool = True) -> Iterator[Fault]:
     """Each column is right if it follows from the student's own rolls, or from another column that is already wrong."""
-    sheet = Sheet(ROUNDS_FILE, found)
     columns = sheet.columns
     outcomes = [columns[name] for name in (COUNT, SIXES, WINNER) if name in columns]
     if sheet.size < FEWEST_ROUNDS:
         message = f"rounds.csv has only {sheet.size} rows. It needs one for each of the {ROUNDS:,} rounds."
         raise Mistake(message, "write almost no rounds")
     tallies = [] if not rolls or without_dice(rolls) else list(_tallies(rolls, sheet))
-    if not any(np.ptp(column) for column in outcomes) and not any(not np.ptp(tally) for tally in tallies):
+    if not outcomes:
+        raise Mistake(f"rounds.csv needs the columns `{SIXES}`, `{WINNER}` and `{COUNT}`.", "leave out a column")
+    if tallies and rolls and np.ptp(rolls[DIE_1]) == np.ptp(rolls[DIE_2]) == 0:
+        raise Mistake("Every roll in rolls.csv is the same, so there is no round to check.", "make every roll the same")
+    if not any(np.ptp(column) for column in outcomes) and all(np.ptp(tally) for tally in tallies):
         message = "Every round in rounds.csv has the same outcome. Work each one out from that round's own rolls."
         raise Mistake(message, "give every round the same outcome")
-    yield from sheet.habits()
     if ROUND not in columns:
         yield sheet.lacks(ROUND, NUMBERING)
     elif numbering := misnumbered(sheet, {ROUND: np.arange(sheet.size) + 1}):
         carried = rolls and tallies and ROUND in rolls and np.array_equal(np.unique(rolls[ROUND]), columns[ROUND])
         if not carried:
             yield numbering
-    yield from _outcomes(sheet, tallies, alone=not rolls or DIE_1 not in rolls or DIE_2 not in rolls)
+    if not tallies:  # then the rounds need only be likely, and agree with themselves
+        tallies = [columns.get(COUNT, np.array([-1]))]
+        if tallies[0].min() < 0:
+            message = f"rounds.csv cannot be checked without either the dice in rolls.csv or numbers in `{COUNT}`."
+            raise Mistake(message, "write rounds with no rolls behind them")
+        if luck and (unlikely := dice.wins(tallies[0], dice.WINS)):
+            raise unlikely
+    yield from _outcomes(sheet, tallies)
 
 
 def _tallies(rolls: Columns, sheet: Sheet) -> Iterator[Column]:
@@ -76,20 +66,12 @@ def _tallies(rolls: Columns, sheet: Sheet) -> Iterator[Column]:
                 yield np.bincount(groups[hit], minlength=asked.max() + 1)[asked]
 
 
-def _outcomes(sheet: Sheet, tallies: list[Column], alone: bool) -> Iterator[Fault]:
+def _outcomes(sheet: Sheet, tallies: list[Column]) -> Iterator[Fault]:
     columns = sheet.columns
-    if not tallies:
-        tally = columns.get(COUNT, np.zeros(sheet.size, dtype=int))
-        if not alone or COUNT not in columns or tally.min() < 0:
-            message = "rounds.csv cannot be checked, since rolls.csv has no usable dice. Put that right first."
-            raise Mistake(message, "write rounds with no rolls behind them")
-        if unlikely := dice.wins(tally, dice.WINS):
-            raise unlikely
-        tallies = [tally]
     wins = [tally > 0 for tally in tallies]
     agreeing = [(columns[name] == won).mean() for name in (SIXES, WINNER) if name in columns for won in wins]
     agreeing += [(columns[COUNT] == tally).mean() for tally in tallies if COUNT in columns]
-    if sheet.size >= 1000 and all(0.3 < share < 0.6 for share in agreeing) and np.ptp(tallies[0]):
+    if sheet.size >= 1000 and all(0.3 < share < 0.6 for share in agreeing) and _unrelated(columns, wins[0]):
         row = first_row(columns[COUNT] != tallies[0]) if COUNT in columns else None
         first = "" if row is None else f"{_mismatch(sheet, COUNT, row, tallies[0])} "
         message = "rounds.csv does not describe the rolls in rolls.csv: write both from the same dice, round by round."
@@ -109,9 +91,17 @@ def _outcomes(sheet: Sheet, tallies: list[Column], alone: bool) -> Iterator[Faul
             wins.append(column > 0)
 
 
+def _unrelated(columns: Columns, won: Column) -> bool:
+    """Whether each outcome is about as often a win in the rounds that were lost as in those that were won."""
+    said = [columns[name] > 0 for name in (COUNT, SIXES, WINNER) if name in columns]
+    return 0 < won.mean() < 1 and all(
+        0.3 < column[won].mean() < 0.7 and abs(column[won].mean() - column[~won].mean()) < 0.15 for column in said
+    )
+
+
 def _mismatch(sheet: Sheet, name: str, row: int, tally: Column) -> str:
     rolled = {0: "no double six", 1: "1 double six"}.get(int(tally[row]), f"{tally[row]} double sixes")
-    return f"{sheet.place(row)}, `{name}` is {sheet.shown(name, row)}, but that round has {rolled} in rolls.csv."
+    return f"{sheet.place(row)}, `{name}` is {sheet.shown(name, row)}, but that round has {rolled}."
 
 
 def _cause(name: str, column: Column, tally: Column) -> tuple[str, str]:
@@ -123,7 +113,7 @@ def _cause(name: str, column: Column, tally: Column) -> tuple[str, str]:
         return "Count the rolls of that round in which both dice show 6.", "miscount the double sixes"
     rule = "It is `Gambler` for at least one double six, and otherwise `House`."
     rule = rule if name == WINNER else "It is True for at least one double six, and otherwise False."
-    if (column == (tally == 0)).all():
+    if np.ptp(column) and (column == (tally == 0)).all():
         return f"Yours is the wrong way round. {rule}", "swap the winner and the loser"
     if (column == (tally == 1)).all():
         return f"Two or more double sixes win too. {rule}", "let only exactly one double six win"

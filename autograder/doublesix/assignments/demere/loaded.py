@@ -13,8 +13,8 @@ from doublesix.assignments.demere.schema import COUNT, DIE_1, DIE_2, DOUBLES, RO
 from doublesix.checking import tables
 from doublesix.checking.tables import Table
 
-HIGH, LOW = 1.7, 0.6
-"""How many times as likely as another face a six is. The gambler then wins about 80% and 24% of the rounds."""
+HIGH, FAIR, LOW = 1.7, 1.0, 0.6
+"""How many times as likely as another face a six is. The gambler then wins about 80%, 49% and 24% of the rounds."""
 
 Writer = Callable[[Sequence[Path], float, np.random.Generator], tuple[int, int]]
 """Writes both files with dice of that load, and returns (rounds won, rounds)."""
@@ -34,7 +34,34 @@ def writers(rolls: Table | None, rounds: Table | None, spelled: Sequence[str]) -
         yield partial(_redrawn, rolls, rounds, *members)
     else:
         yield partial(_rolled, own[0], own[1])
+    if cut := shortened(rolls, rounds):
+        yield cut
     yield partial(_rolled, plain[0], plain[1])
+
+
+def shortened(rolls: Table | None, rounds: Table | None) -> Writer | None:
+    """For files with columns of the student's own: only their first rounds, so that a running total stays true."""
+    if not (rolls and rounds and ROUND in rolls.columns and {ROUND, WINNER} <= {*rounds.columns}):
+        return None
+    mixed = set(rounds.integers(WINNER, WORDS[WINNER]).tolist()) == {0, 1}
+    return partial(_cut, rolls, rounds) if mixed and (rolls.extras() or rounds.extras()) else None
+
+
+def _cut(rolls: Table, rounds: Table, paths: Sequence[Path], load: float, _: np.random.Generator) -> tuple[int, int]:
+    """The files up to where the gambler's share is highest or lowest; for fair dice, whole."""
+    wins = rounds.integers(WINNER, WORDS[WINNER]).cumsum()
+    shares = wins / np.arange(1, len(wins) + 1)
+    ends = np.flatnonzero(_telling(shares) & (abs(shares - shares[-1]) > 0.002))
+    ends = ends[ends >= 100] if load != FAIR and ends.max(initial=0) >= 100 else np.array([len(wins) - 1])
+    last = ends[(shares[ends] * (load - FAIR)).argmax()]
+    rolls.write(paths[0], np.flatnonzero(rolls.integers(ROUND) <= rounds.integers(ROUND)[last]), {})
+    rounds.write(paths[1], np.arange(last + 1), {})
+    return int(wins[last]), int(last + 1)
+
+
+def _telling(share: Any) -> Any:
+    """Whether rounding this share to two decimals would show."""
+    return abs(100 * share % 1 - 0.5) < 0.4
 
 
 def write_plain(paths: Sequence[Path], rounds: int) -> None:
@@ -84,11 +111,20 @@ def _redrawn(
     """The student's own rounds, drawn with the weights that loaded dice give them, so their extra columns stay true."""
     sixes = sum((rolls.integers(die) == 6)[rows].sum(axis=1) for die in (DIE_1, DIE_2))
     weights = load ** np.minimum(sixes, 16.0)  # capped, or a few rounds would be drawn hundreds of times
-    drawn = rng.choice(len(rounds), len(rounds), p=weights / weights.sum())
-    drawn[[0, -1]] = rng.choice(np.flatnonzero(won), 2)  # so that skipping either end changes the share
-    places, numbers = np.arange(len(rounds)), rounds.cells[rounds.columns[ROUND]].tolist()
-    rolls.write(paths[0], rows[drawn].ravel(), {ROUND: (places.repeat(schema.ROLLS), numbers)})
-    rounds.write(paths[1], drawn, {ROUND: (places, numbers)})
+    if load == LOW:  # leave out the record holders, so that a maximum follows the data too
+        one, two = (rolls.integers(die)[rows] for die in (DIE_1, DIE_2))
+        for count in (one == two).sum(axis=1), (one + two == 12).sum(axis=1):
+            weights[count >= np.sort(count)[-3]] *= 1e-9
+    drawn = np.arange(len(rounds))
+    for _ in range(0 if load == FAIR else 20):
+        drawn = rng.choice(len(rounds), len(rounds), p=weights / weights.sum())
+        drawn[[0, -1]] = rng.choice(
+            len(rounds), 2, p=weights * won / (weights @ won)
+        )  # so that skipping either end changes the share
+        if _telling(won[drawn].mean()):
+            break
+    rolls.write(paths[0], rows[drawn].ravel()[rows.ravel().argsort(kind="stable")], {}, staying=[ROUND])
+    rounds.write(paths[1], drawn, {}, staying=[ROUND])
     return int(won[drawn].sum()), len(rounds)
 
 

@@ -1,12 +1,10 @@
 """Judging `analyze`: the share that it returns, a report that follows the data, and the same text saved."""
 
-import os
-import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from doublesix.assignments.demere.analysis import LONGEST, OLD_REPORT, Run
+from doublesix.assignments.demere import texts
+from doublesix.assignments.demere.analysis import Run
 from doublesix.assignments.demere.faults import Fault
 from doublesix.assignments.demere.schema import FILES
 from doublesix.checking import Mistake
@@ -14,55 +12,81 @@ from doublesix.checking import Mistake
 PROPERTY = 1 / 3
 SLIP = PROPERTY / 2
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_DURATION = re.compile(
-    r"(?<![\d.])[\d.]{1,24} ?(m?s|secs?|(milli)?seconds?)\b|(elapsed|took|run ?time|time taken)\D{0,20}[\d.:]+", re.I
-)
-_REMARK = re.compile(r"\.txt|\.csv|\b(sav|writ|wrote|reading|loading|analy[sz]ing|done|finish|complete)", re.I)
+_TEXTS = "printed", "saved"
 
 
 def faults(found: dict[str, Any]) -> Iterator[Fault]:
-    runs = found["runs"]
-    first = runs[0]
-    share, follows = next(filter(None, map(_share, runs)), None), found["evident"] or _follows(runs)
-    if not follows and len({run["share"] for run in runs[:2]}) == 1 or first["overwrites"] and share:
-        raise _unmoved(first)
+    first, low = found["high"], found.get("low", found["high"])
+    share = _share(first) or _share(low)
+    follows = found["evident"] or any(texts.follows(first[text], low[text], found["again"][text]) for text in _TEXTS)
+    remembers = _remembers(found)
+    left = {} if remembers else {name: run for name, run in found["altered"].items() if _differs(run, found)}
+    if first["overwrites"] and share:
+        message = "`analyze` writes over the data files that it was given. It should only read them; `main` simulates."
+        raise Mistake(message, "simulate again inside analyze")
+    miscounted = first["share"] in (0, 1) and not first["unopened"]
+    if not follows and share and first["share"] == low["share"] and not miscounted:
+        message = f"{_seen(first)} Neither that nor the report changes with the files. Work both out from them."
+        raise Mistake(message, "analyze without reading the files given")
     if first["fixed"]:
         names = " and ".join(FILES[at].name for at in first["fixed"])
         message = f"Given other files, `analyze` still opened {names}. Use the names in its arguments."
         yield Fault(PROPERTY * len(first["fixed"]), message, "read fixed file names in analyze")
-    elif found["unread"] and follows:
-        message = (
-            f"`analyze` never reads `{FILES[found['unread'][0]].parameter}`. The report should draw on both files."
+    elif found["unread"] and not left:
+        names = " or ".join(f"`{FILES[at].parameter}`" for at in found["unread"])
+        yield Fault(
+            SLIP, f"`analyze` never reads {names}. It should read both files.", "read only one of the two files"
         )
-        yield Fault(SLIP, message, "read only one of the two files")
-    if share:
+    if left:
+        names = " and ".join(f"`{name}`" for name in left)
+        message = f"`analyze` depends on {names}, which other code left behind. Work from the two files alone."
+        yield Fault(PROPERTY, message, "analyze variables left by other code")
+    if remembers:
+        yield remembers
+    # A share that comes from a variable is the mistake that was just named.
+    others = [*left.values(), *([found["again"]] if remembers else [])]
+    if share and (first["share"] is None or all(run and run["share"] == first["share"] for run in others)):
         yield share
-    if not follows and (first["printed"].strip() or _saved(first).strip()):
+    if not follows and not left and not remembers and (first["printed"].strip() or first["saved"].strip()):
         message = "Your report is the same for very different data. Compute its figures from the files that are given."
         yield Fault(PROPERTY, message, "write a report that ignores the data")
-    yield from _saving(first)
+    yield from _saving(found)
     if not found["defaults"] and not first["fixed"]:
         message = "`analyze()` with no arguments should use the usual files. Keep the defaults of the first line given."
         yield Fault(SLIP, message, "change the default file names")
 
 
-def _unmoved(run: Run) -> Mistake:
-    if run["overwrites"]:
-        message = "`analyze` writes over the data files that it was given. It should only read them; `main` simulates."
-        return Mistake(message, "simulate again inside analyze")
-    return Mistake(
-        f"Given files in which the gambler won {run['wins']:,} of {run['rounds']:,} rounds, `analyze` returned "
-        f"{run['returned']}, and neither that nor the report changes with the files. Read `rolls_file` and "
-        "`rounds_file` inside `analyze`, rather than using variables left by other cells or numbers typed in.",
-        "analyze without reading the files given",
+def _remembers(found: dict[str, Any]) -> Fault | None:
+    """A call that changes a variable of the notebook's, after which the same data gives other results."""
+    if not found.get("remembers"):
+        return None
+    one, two = (
+        [run["returned"], *texts.steady(run["printed"] + run["saved"]).split()]
+        for run in (found["high"], found["again"])
     )
+    if one == two:
+        return None
+    names = " and ".join(f"`{name}`" for name in found["remembers"] if name) or "a default argument"
+    message = f"Called twice on the same data, `analyze` gives different results, and each call changes {names}."
+    return Fault(PROPERTY, f"{message} Start each call afresh.", "keep results from one call of analyze to the next")
+
+
+def _differs(run: Run | None, found: dict[str, Any]) -> bool:
+    """Whether a run on the same data as the first failed, or gave other results."""
+    first, again = found["high"], found["again"]
+    if run is None or run["returned"] != first["returned"] == again["returned"]:
+        return True
+    return any(texts.follows(first[text], run[text], again[text]) for text in _TEXTS)
+
+
+def _seen(run: Run) -> str:
+    won = f"{run['wins']:,} of {run['rounds']:,} rounds"
+    return f"Given files in which the gambler won {won}, `analyze` returned {run['returned']}."
 
 
 def _share(run: Run) -> Fault | None:
     value, truth = run["share"], run["wins"] / run["rounds"]
-    seen = f"Given files in which the gambler won {run['wins']:,} of {run['rounds']:,} rounds, `analyze` returned "
-    seen += f"{run['returned']}."
+    seen = _seen(run)
     if value is None:
         return Fault(PROPERTY, f"{seen} It should return that share, as one number.", "return no share from analyze")
     if _rounds_to(truth, value, 3):
@@ -74,10 +98,9 @@ def _share(run: Run) -> Fault | None:
     if _rounds_to(1 - truth, value, 3):
         return Fault(PROPERTY, f"{seen} That is the house's share.", "return the house's share")
     if abs(value - truth) < 3 / run["rounds"]:
-        return Fault(SLIP, f"{seen} Is a row skipped, or the header counted as a round?", "miscount the rounds by one")
+        return Fault(SLIP, f"{seen} That is close, but it should be {truth:.6g}.", "miscount the rounds by one")
     if value == 1:
-        message = f'{seen} If you test text from a file, note that the strings "False" and "0" count as true.'
-        return Fault(PROPERTY, message, "count every round as a win")
+        return Fault(PROPERTY, f"{seen} That makes every round a win.", "count every round as a win")
     return Fault(PROPERTY, f"{seen} It should be the share of those rounds that were won.", "return the wrong share")
 
 
@@ -89,60 +112,35 @@ def _rounds_to(truth: float, value: float, fewest: int) -> bool:
     )
 
 
-def _follows(runs: list[Run]) -> bool:
-    """Whether the report differs with the data, in words that stay the same when the data does."""
-    for text in (lambda run: run["printed"], _saved):
-        high, low, again = (Counter(_DURATION.sub("", text(run)).split()) for run in runs)
-        if (high != low) if high == again else ((high & again) - low):
-            return True
-    return False
-
-
-def _saved(run: Run) -> str:
-    return (run["saved"] or "").removeprefix(OLD_REPORT)
-
-
-def _saving(run: Run) -> Iterator[Fault]:
-    printed, saved = _COLOUR.sub("", run["printed"]), _COLOUR.sub("", _saved(run))
-    if not printed.strip() and not saved.strip():
+def _saving(found: dict[str, Any]) -> Iterator[Fault]:
+    run = found["high"]
+    printed, saved = run["printed"].strip(), run["saved"].strip()
+    if not printed and not saved:
         yield Fault(2 * PROPERTY, "`analyze` neither prints a report nor saves one.", "write no report")
-    elif not saved.strip():
+    elif not saved:
         yield Fault(PROPERTY, "`analyze` saved no report in `report_file`, or an empty one.", "save no report")
-    elif not printed.strip():
+    elif not printed:
         yield Fault(PROPERTY, "`analyze` printed nothing. Use `print` to show the report.", "print no report")
-    elif difference := _difference(printed, saved):
+    elif difference := _difference(found):
         message = f"The saved report is not the printed one. {difference} Build the text once, then print and save it."
         yield Fault(PROPERTY, message, "save another report than they print")
-    elif run["misplaced"]:
+    if saved and run["misplaced"] and not run["fixed"]:
         message = "Given another name for the report, `analyze` still wrote report.txt. Use `report_file`."
         yield Fault(SLIP, message, "ignore the file names given")
-    elif run["saved"].startswith(OLD_REPORT):
+    elif saved and run["kept_old"]:
         yield Fault(SLIP, "`analyze` adds to an old report. It should replace it.", "append to the old file")
 
 
-def _difference(printed: str, saved: str) -> str:
-    """Where the texts part, spacing and ruled lines aside. A remark such as "Saved." may be printed too."""
-    on_screen, on_disk = (
-        [line for line in text.splitlines() if re.search(r"[^\W_]", line)] for text in (printed, saved)
-    )
-    kept = _squeezed("".join(on_disk))
-    remarks = [line for line in set(on_screen) if _REMARK.search(line) or _DURATION.search(line)]
-    extra = {line for line in remarks[:100] if _squeezed(line) not in kept}
-    on_screen = [line for line in on_screen if line not in extra]
-    shown = _squeezed("".join(on_screen))
-    same = len(os.path.commonprefix([shown, kept]))
-    cut_short = len(printed) > 0.9 * LONGEST and same > min(len(shown), len(kept)) - 200
-    if kept == shown or _squeezed(printed) == _squeezed(saved) or cut_short:
-        return ""
-    return f"Where the screen has {_line_at(on_screen, same)}, the file has {_line_at(on_disk, same)}."
-
-
-def _line_at(lines: list[str], at: int) -> str:
-    for line in lines:
-        if (at := at - len(_squeezed(line))) < 0:
-            return repr(line.strip()[:80])
-    return "nothing more"
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+def _difference(found: dict[str, Any]) -> str:
+    """A printed line need not be saved if it is a remark: one that does not follow the data."""
+    unsaved = {}
+    for name in (name for name in ("high", "again", "fair", "low") if name in found):
+        unsaved[name], unprinted = texts.unmatched(found[name]["printed"], found[name]["saved"])
+        if unprinted:
+            return f"The file has {unprinted[:80]!r}, which is not printed at that point."
+    for other in [unsaved[name] for name in ("fair", "low") if name in unsaved and "again" in unsaved]:
+        words = set(texts.follows(*map("\n".join, (unsaved["high"], other, unsaved["again"]))))
+        for line in unsaved["high"] + other:
+            if words.intersection(line.split()) and (line in unsaved["high"]) != (line in other):
+                return f"The screen has {line[:80]!r}, which changes with the data and is not in the file."
+    return ""

@@ -1,6 +1,6 @@
 """What judging the two files has in common: their headers, their numbering, and pointing to a row."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,22 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublesix.assignments.demere.faults import Fault
-from doublesix.assignments.demere.schema import (
-    ROLL,
-    ROLLS,
-    ROUND,
-    ROUNDS,
-    ROUNDS_FILE,
-    SIXES,
-    WINNER,
-    File,
-)
+from doublesix.assignments.demere.schema import ROLL, ROLLS, ROUND, ROUNDS, ROUNDS_FILE, SIXES, WINNER, File
+from doublesix.checking import Mistake
 from doublesix.checking.tables import UNREADABLE
 
 HABIT, NUMBERING = 0.1, 0.3
 """Shares of a file's points."""
 
 FEWEST_ROUNDS = 10
+
+HABITS = {
+    "fixed name": (
+        "Given another file name, `simulate` still wrote {name}. Use its argument `{parameter}`.",
+        "ignore the file names given",
+    ),
+    "no default": (
+        "`simulate()` with no arguments should write {name}. Keep the defaults of the first line given.",
+        "change the default file names",
+    ),
+    "appends": ("Where an old {name} lies, `simulate` adds to it. It should replace it.", "append to the old file"),
+    "keeps": ("Where an old {name} lies, `simulate` leaves it as it is. It should replace it.", "keep the old file"),
+}
 
 Column = NDArray[Any]
 Columns = dict[str, Column]
@@ -37,8 +42,12 @@ class Sheet:
     found: dict[str, Any]
 
     def __post_init__(self) -> None:
-        self.columns: Columns = self.found["columns"]
         self.size: int = self.found["rows"]
+        self.again: dict[str, Any] = self.found.get("again") or {}
+        self.piles_up = 0 < self.size < self.again.get("rows", 0) and self.again["rows"] - self.size == self.file.rows
+        if self.piles_up:  # only the first call's rows are judged
+            self.size = min(self.size, self.file.rows)
+        self.columns: Columns = {name: column[: self.size] for name, column in self.found["columns"].items()}
 
     def shown(self, name: str, row: int) -> str:
         value = int(self.columns[name][row])
@@ -55,27 +64,41 @@ class Sheet:
         return Fault(cost, f"{self.file.name} has no column `{name}`.", "leave out a column")
 
     def habits(self) -> Iterator[Fault]:
-        name, parameter = self.file.name, self.file.parameter
-        known = {
-            "fixed name": (
-                f"Given another file name, `simulate` still wrote {name}. Use its argument `{parameter}`.",
-                "ignore the file names given",
-            ),
-            "no default": (
-                f"`simulate()` with no arguments should write {name}. Keep the defaults of the first line given.",
-                "change the default file names",
-            ),
-            "appends": (f"A second call adds to the old {name}. It should replace it.", "append to the old file"),
-        }
-        for habit in self.found["habits"]:
-            yield Fault(HABIT, *known[habit])
+        name = self.file.name
+        for habit in dict.fromkeys(self.found["habits"] + self.again.get("habits", [])):
+            message, mistake = HABITS[habit]
+            yield Fault(HABIT, message.format(name=name, parameter=self.file.parameter), mistake)
+        for row in self.found.get("stray", []):
+            message = f"{self.place(row)}, there is text in place of data. Write one header, and no totals."
+            yield Fault(HABIT, message, "put totals or headers among the rows")
         if not self.found["headed"]:
             yield Fault(2 * HABIT, f"{name} has no header. Its first line should name the columns.", "write no header")
         if self.found["misnamed"]:
             renames = " and ".join(f"`{own}` should be `{asked}`" for asked, own in self.found["misnamed"].items())
             yield Fault(HABIT, f"In the header of {name}, {renames}.", "misname a column")
         if self.found["failure"]:
-            yield Fault(HABIT, *self.found["failure"])
+            yield Fault(HABIT, self.found["failure"], "raise an exception after writing the files")
+
+    def second_call(self, judge: Callable[["Sheet"], Iterable[Fault]]) -> Iterator[Fault]:
+        """What is wrong only when `simulate` is called again. That costs once, however it shows."""
+        seen = self.again.get("failure")
+        if self.piles_up:
+            seen = (
+                f"{self.file.name} grew from {self.found['rows']:,} rows to {self.again['rows']:,}. Rows are kept from "
+                "one call to the next: start each call with none."
+            )
+        elif not seen and "columns" in self.again:
+            first, second = (_complaints(judge, sheet) for sheet in (self, Sheet(self.file, self.again)))
+            seen = second[0] if second and not first else None
+        if seen:
+            yield Fault(2 * HABIT, f"`simulate` goes wrong when it is called again. {seen}", "fail on a second call")
+
+
+def _complaints(judge: Callable[[Sheet], Iterable[Fault]], sheet: Sheet) -> list[str]:
+    try:
+        return [fault.message for fault in judge(sheet)]
+    except Mistake as mistake:
+        return [mistake.message]
 
 
 def row_order(columns: Columns) -> Any:
@@ -91,7 +114,7 @@ def misnumbered(sheet: Sheet, wanted: Columns) -> Fault | None:
             (row, name) for name in wanted if (row := first_row(sheet.columns[name] != wanted[name])) is not None
         )
         message = f"{sheet.place(row)}, `{name}` is {sheet.shown(name, row)} where {wanted[name][row]} was expected."
-        if row == 0 == sheet.columns[name][0]:
+        if (sheet.columns[name] == wanted[name] - 1).all():
             return Fault(NUMBERING, f"{message} Count from 1.", "count rounds or rolls from 0")
         return Fault(NUMBERING, message, "number the rows wrongly")
     if sheet.size != sheet.file.rows:

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, Literal, NamedTuple
 
-How = Literal["read", "replace", "change", "unknown"]
+How = Literal["read", "replace", "change", "folder", "unknown"]
 
 # After one of these, any file may hold anything.
 _UNKNOWN = {"os.rename", "os.link", "os.symlink", "os.system", "os.forkpty", "os.posix_spawn", "subprocess.Popen"}
@@ -54,8 +54,11 @@ def _hear(event: str, args: tuple[Any, ...]) -> None:
         with suppress(Exception):  # an error here would be raised by the student's call of `open`
             path, flags = os.fsdecode(args[0]), args[2]
             writes = flags & (os.O_WRONLY | os.O_RDWR)
-            if not path.endswith((".py", ".pyc")):
-                _note(path, "replace" if flags & (os.O_TRUNC | os.O_EXCL) else "change" if writes else "read")
+            if "__pycache__" not in path and (writes or not path.endswith(".py")):
+                _note(path, "replace" if flags & os.O_TRUNC else "change" if writes else "read")
+    elif event == "os.mkdir" and _listening:
+        with suppress(Exception):
+            _note(os.fsdecode(args[0]), "folder")
     elif event in _UNKNOWN and _listening:
         with suppress(Exception):
             if "__pycache__" not in str(args):

@@ -1,43 +1,69 @@
 """The files that the student's `simulate` writes, obtained at the least cost and once for all the checks."""
 
+import dis
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, FunctionType
 
-from doublesix.assignments.demere import calls, trail
+from doublesix.assignments.demere import calls, loaded, trail
 from doublesix.assignments.demere.schema import FILES, NAMES, File
-from doublesix.checking import Mistake, Student, tables
+from doublesix.assignments.demere.state import Reach
+from doublesix.checking import Doubt, Mistake, Student, tables
 from doublesix.checking.tables import Table
+
+_LOOKING = {"exists", "isfile", "is_file", "listdir", "iterdir", "glob", "stat", "getsize", "access"}
+"""Ways to look for an old file that leave no step in the trail."""
 
 
 @dataclass
 class Written:
-    """One file. A run that stopped half way leaves both a table and a mistake."""
+    """One file. A run that stopped half way leaves both a table and a failure."""
 
     table: Table | None = None
-    mistake: Mistake | None = None
+    failure: Mistake | Doubt | None = None
     habits: list[str] = field(default_factory=list)
-    """Any of "fixed name", "no default" and "appends"."""
+    """Keys of `sheets.HABITS`."""
+    again: "Written | None" = None
+    """What a second call wrote, where it could differ."""
 
 
 def by_simulate(student: Student) -> dict[File, Written]:
+    with suppress(Mistake):
+        student.function("simulate")  # every probe that comes here depends on it, not only the first
     if "demere.written" not in student.memo:
         # If the runner stops `simulate`, this stays, and no later check waits for it again.
         unfinished = Mistake("`simulate` did not finish, so there is no file to check.", "never finish simulate")
-        student.memo["demere.written"] = {file: Written(mistake=unfinished) for file in FILES}
-        student.memo["demere.written"] = _from_the_notebook(student) or _from_a_call(student)
+        student.memo["demere.written"] = {file: Written(failure=unfinished) for file in FILES}
+        student.memo["demere.written"] = _obtain(student)
     return student.memo["demere.written"]
 
 
-def _from_the_notebook(student: Student) -> dict[File, Written] | None:
-    """The files that the notebook's own run left, unless there is any doubt that a new call would write the like."""
-    simulate, folder = student.names.get("simulate"), student.memo["folder"]
+def _obtain(student: Student) -> dict[File, Written]:
+    """A second call is made only where the first can have left something behind, or old files could matter."""
+    reach = Reach(student, student.names.get("simulate"))
+    before, found = reach.snapshot(), _from_the_notebook(student, reach)
+    twice = reach.may_remember() or any(_LOOKING.intersection(code.co_names) for code in reach.codes)
+    with calls.restoring(student):
+        if not found:
+            found, afresh = _from_a_call(student, over_old_files=False)
+            twice = (twice or not afresh) and not any(written.failure for written in found.values())
+        if twice:
+            for file, again in _from_a_call(student, over_old_files=True)[0].items():
+                found[file].again = again
+        student.memo["demere.left"] = reach.assigned | {name for name, _ in reach.snapshot() - before}
+    return found
+
+
+def _from_the_notebook(student: Student, reach: Reach) -> dict[File, Written] | None:
+    """The files that the notebook's own run left, if a new call would plainly write the like."""
+    simulate, folder = student.names.get("simulate"), Path.cwd()
     if (
         isinstance(simulate, FunctionType)
         and all(_made_by(simulate.__code__, folder / file.name, trail.notebook) for file in FILES)
         and calls.has_defaults(simulate, NAMES[:2])
-        and calls.uses_only_its_arguments(student, simulate)
+        and _uses_its_arguments(simulate.__code__)
+        and not any(text.lower().endswith("csv") and " " not in text for text in reach.strings)
     ):
         with suppress(Mistake, OSError):
             found = {file: tables.read(folder / file.name, file.columns) for file in FILES}
@@ -46,12 +72,20 @@ def _from_the_notebook(student: Student) -> dict[File, Written] | None:
     return None
 
 
+def _uses_its_arguments(code: CodeType) -> bool:
+    read = set(code.co_cellvars)
+    for step in dis.get_instructions(code):
+        if "LOAD_FAST" in step.opname:
+            read.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    return code.co_argcount >= 2 and read.issuperset(code.co_varnames[:2])
+
+
 def _made_by(code: CodeType, path: Path, steps: list[trail.Step]) -> bool:
     """Whether this function wrote the file last, from its first byte, and never read data that it had not written."""
     made, own = False, set()
     for step in steps:
         inside = code in step.callers
-        if step.how == "replace" and inside:
+        if step.how in ("replace", "folder") and inside:
             own.add(step.path)
         elif inside and step.path not in own and (step.path.is_relative_to(path.parent) or step.path.suffix == ".csv"):
             return False
@@ -60,49 +94,45 @@ def _made_by(code: CodeType, path: Path, steps: list[trail.Step]) -> bool:
     return made
 
 
-def _from_a_call(student: Student) -> dict[File, Written]:
-    with calls.elsewhere(student) as folder, trail.following() as steps:
-        paths = [folder / f"test_{file.name}" for file in FILES]
-        failure = _call(student, paths)
-        found = {file: _collect(file, path, steps) for file, path in zip(FILES, paths, strict=True)}
+def _from_a_call(student: Student, over_old_files: bool) -> tuple[dict[File, Written], bool]:
+    """The files, and whether the call started afresh each file that it opened."""
+    with calls.elsewhere(student, "simulate") as folder:
+        paths, failure = [folder / f"test_{file.name}" for file in FILES], None
+        if over_old_files:
+            loaded.write_plain(paths, rounds=10)
+            loaded.write_plain([folder / file.name for file in FILES], rounds=10)
+        old = {path: path.read_bytes() for path in paths if over_old_files}
+        with trail.following() as steps:
+            try:
+                calls.call(student, "simulate", paths)
+            except (Mistake, Doubt) as raised:
+                failure = raised
+        found = {file: _collect(file, path, steps, old.get(path)) for file, path in zip(FILES, paths, strict=True)}
+    for written in found.values():
+        written.failure = failure or written.failure
         if failure:
-            return {file: Written(written.table, failure) for file, written in found.items()}
-        if not calls.has_defaults(student.names["simulate"], NAMES[:2]):
-            for written in found.values():
-                written.habits.append("no default")
-        for file in _appended_to(student, paths, steps):
-            found[file].habits.append("appends")
-    return found
+            written.habits.clear()
+        elif not calls.has_defaults(student.names["simulate"], NAMES[:2]):
+            written.habits.append("no default")
+    replaced = {step.path for step in steps if step.how == "replace"}
+    return found, all(step.path in replaced for step in steps if step.how != "folder" and folder in step.path.parents)
 
 
-def _call(student: Student, paths: list[Path]) -> Mistake | None:
-    try:
-        calls.call(student, "simulate", paths)
-    except Mistake as mistake:
-        return mistake
-    return None
-
-
-def _collect(file: File, path: Path, steps: list[trail.Step]) -> Written:
+def _collect(file: File, path: Path, steps: list[trail.Step], old: bytes | None) -> Written:
     """The file at the name that was asked for, or else at its usual name wherever this call wrote that."""
-    fixed = [step.path for step in steps if step.path.name == file.name and step.how == "replace"]
-    source = path if path.exists() else [*fixed, path.with_name(file.name)][0]
+    opened = [step.path for step in steps if step.how in ("replace", "change")]
+    fixed = [other for other in opened if other.name == file.name and other.exists()]
+    source = fixed[0] if fixed and path not in opened and (old or not path.exists()) else path
     try:
-        return Written(tables.read(source, file.columns), habits=[] if source == path else ["fixed name"])
+        if old and source.is_file() and source.read_bytes().startswith(old):
+            return Written(habits=["keeps" if source.stat().st_size == len(old) else "appends"])
+        return Written(tables.read(source, file.columns, file.name), habits=[] if source == path else ["fixed name"])
+    except tables.Unreadable as mistake:
+        with source.open(encoding="latin-1") as lines:
+            plausible = file.rows <= sum(len(line) > 4 for line in lines) <= 1.1 * file.rows
+        doubt = Doubt(f"{mistake.message} It has about the right number of lines, so it may be right all the same.")
+        return Written(failure=doubt if plausible else mistake)
     except Mistake as mistake:
-        return Written(
-            mistake=Mistake(mistake.message.replace(path.name, file.name), mistake.name.replace("test_", ""))
-        )
+        return Written(failure=mistake)
     except OSError as error:
-        return Written(mistake=Mistake(f"{file.name} cannot be read: {error.strerror}.", f"write no {file.name}"))
-
-
-def _appended_to(student: Student, paths: list[Path], steps: list[trail.Step]) -> list[File]:
-    """The files that a second call adds to. It is made only where the first never opened a file afresh."""
-    opened = {(step.path, step.how) for step in steps}
-    doubtful = [path for path in paths if (path, "change") in opened and (path, "replace") not in opened]
-    before = {path: path.stat().st_size for path in doubtful if path.is_file()}
-    if not before or _call(student, paths):
-        return []
-    grown = [path for path, size in before.items() if path.is_file() and path.stat().st_size > 1.5 * size]
-    return [file for file, path in zip(FILES, paths, strict=True) if path in grown]
+        return Written(failure=Mistake(f"{file.name} cannot be read: {error.strerror}.", f"write no {file.name}"))

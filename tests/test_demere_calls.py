@@ -166,7 +166,7 @@ KEPT = ("def ana", "kept = []\ndef ana")
         (
             (
                 "print(report)",
-                "print('Crunching', len(rolls), 'rolls', np.random.default_rng().random()); print(report)",
+                "print('Crunching', len(rolls), 'rolls', os.urandom(4)); print(report)",
             ),
             6,
             "Cor",
@@ -175,7 +175,15 @@ KEPT = ("def ana", "kept = []\ndef ana")
         (("return", "print('Fair' if abs(share - 0.49) < 0.1 else 'Loaded')\n    return"), 4, "screen has 'Loaded"),
         (("write(report)", "write('Title\\n' + report)"), 4, "file has 'Title'"),
         ((*KEPT, "    print(", "    kept.append(report); report = '\\n'.join(kept)\n    print("), 4, "changes `kept`"),
-        ((*KEPT, "    print(", "    kept.append(share)\n    print("), 6, "Correct"),
+        (
+            (
+                *KEPT,
+                "    print(",
+                "    kept.append(share); report += str(np.random.default_rng().random())\n    print(",
+            ),
+            6,
+            "Correct",
+        ),
         ((*KEPT, "return share", "kept.append(share); return sum(kept)"), 4, "changes `kept`"),
         (("return share", "return 1 - (35 / 36) ** 24"), 4, "returned 0.491404"),
         (("return share", "return share, report"), 4, "as one number"),

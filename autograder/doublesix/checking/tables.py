@@ -2,20 +2,19 @@
 
 import csv
 import difflib
-import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from doublesix import files
+from doublesix.checking.pieces import Column, Lines
 from doublesix.checking.verdicts import Mistake
 
 MAX_BYTES = 64_000_000
@@ -26,18 +25,10 @@ TRUTH = dict.fromkeys(["true", "t", "yes", "y"], 1) | dict.fromkeys(["false", "f
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 20  # lines
 _NO_TABLE = "write a file that is no table"
-_CELL, _LINE = "\x1f", "\x1e"
 
 
 class Unreadable(Mistake):
     """A file that has contents, but not in a form that is understood here."""
-
-
-class Column(NamedTuple):
-    """Row i holds `pieces[codes[i]]`: the cell as written, with its quotes, its padding and the separator before it."""
-
-    codes: NDArray[Any]
-    pieces: NDArray[Any]
 
 
 @dataclass
@@ -154,17 +145,24 @@ def parse(data: bytes, wanted: Sequence[str], name: str) -> Table:
         header, separator, end = _find_header(text, wanted, name)
         first = re.compile(r"(?:^|(?<=[\r\n]))[^\r\n]*?[^\W_]").search(text, end)
         start = first.start() if first else len(text)
-        body = _marked(text[start:], separator)
-        row = body.partition(_LINE)[0].split(_CELL)[1:]
-        if len(row) == len(header) + 1 and key(row[-1]) and key(header[-1]) in map(key, wanted):
-            header.insert(0, "")  # an index column with no header, as R writes it
-        columns, misnamed = _match(header, wanted)
-        try:
-            cells, gaps = _cells(body, max(len(header), len(row)), columns.values())
-        except pd.errors.ParserError:
-            cells, gaps = _cells(body, _widest(body, len(header), columns.values(), name), columns.values())
+        lines = Lines(text[start:], separator)
+        widest = int(lines.widths.max(initial=len(header)))
+        if widest > MAX_COLUMNS:
+            raise ValueError(f"it has more than {MAX_COLUMNS} columns")
+        cells, gaps = lines.columns(widest)
     except (ValueError, csv.Error) as error:
         raise Unreadable(f"{name} cannot be read as a table: {str(error).strip()}.", _NO_TABLE) from None
+    spilt = [column for column in cells[len(header) :] if any(map(key, column.pieces))]
+    if len(spilt) == 1 and (lines.widths == widest).all() and key(header[-1]) in map(key, wanted):
+        header.insert(0, "")  # an index column with no header, as R writes it
+        spilt.clear()
+    columns, misnamed = _match(header, wanted)
+    if spilt and len(header) - 1 in columns.values():  # only a last, unwanted column may spill over
+        row = int((lines.widths > len(header)).argmax())
+        message = (
+            f"{name} cannot be read as a table: row {row + 1:,} has {lines.widths[row]} values, not {len(header)}."
+        )
+        raise (Unreadable if len(columns) < len(header) else Mistake)(message, _NO_TABLE)
     return Table(columns, misnamed, cells, text[:start], gaps, separator, encoding, bom)
 
 
@@ -214,48 +212,6 @@ def _match(header: Sequence[str], wanted: Sequence[str]) -> tuple[dict[str, int]
         if -unlike > 0.5 and name not in columns and at not in columns.values():
             columns[name], misnamed[name] = at, header[at].strip()
     return columns, misnamed
-
-
-def _marked(body: str, separator: str) -> str:
-    """Marked outside quotes, so that a line reads: _LINE, the line ends before it, _CELL, a piece, …."""
-    parts = body.split('"')
-    if len(parts) % 2 == 0:
-        raise ValueError("a quotation mark is never closed")
-    bare = '"'.join(parts[::2]).replace(separator, _CELL + separator)
-    for end in "\r\n":
-        bare = bare.replace(end, _LINE + end + _CELL)
-    parts[::2] = bare.replace(_CELL + _LINE, "").split('"')
-    return _CELL + '"'.join(parts)
-
-
-def _widest(body: str, width: int, wanted: Collection[int], name: str) -> int:
-    """Rows may be longer than the header where only a last, unwanted column can have spilt over."""
-    widths = [line.count(_CELL) for line in body.split(_LINE)]
-    if width - 1 not in wanted:
-        return max(widths)
-    row = next((row for row, found in enumerate(widths) if found > width), 0)
-    message = f"{name} cannot be read as a table: row {row + 1:,} has {widths[row]} values, not {width}."
-    raise (Unreadable if len(wanted) < width else Mistake)(message, _NO_TABLE)
-
-
-def _cells(body: str, width: int, wanted: Collection[int]) -> tuple[list[Column], NDArray[Any]]:
-    """The columns of a marked text, and the gap after each row."""
-    if width > MAX_COLUMNS:
-        raise ValueError(f"it has more than {MAX_COLUMNS} columns")
-    source = io.BytesIO(f"{body}{_LINE}{_CELL}".encode(errors="replace"))  # an empty last line, so each row has a next
-    marks: dict[str, Any] = {"sep": _CELL, "lineterminator": _LINE, "quoting": csv.QUOTE_NONE, "index_col": False}
-    kinds = {at: "category" if at in (-1, *wanted) else object for at in range(-1, width)}  # an index sorts slowly
-    frame = pd.read_csv(source, names=list(kinds), dtype=kinds, na_filter=False, low_memory=False, **marks)
-    ends, *cells = (
-        Column(codes, np.asarray(pieces, object)) for codes, pieces in (frame[at].factorize() for at in kinds)
-    )
-    blank = np.arange(len(frame))  # ",,," or a ruled line
-    for codes, pieces in sorted(cells, key=lambda column: len(column.pieces)):
-        blank = blank[np.isin(codes[blank], [code for code in np.unique(codes[blank]) if not key(pieces[code])])]
-    rows, before = np.delete(np.arange(len(frame)), blank), ends.pieces[ends.codes]
-    for line in blank[::-1].tolist():
-        before[line] += "".join([*(pieces[codes[line]] for codes, pieces in cells), *before[line + 1 : line + 2]])
-    return [Column(codes[rows], pieces) for codes, pieces in cells], before[rows + 1]
 
 
 def _unquoted(cell: str) -> str:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import random
 import re
 import tempfile
 import zlib
@@ -43,6 +42,8 @@ def observe(student: Student) -> dict[str, Any]:
             pairs = (first, low), (low, first)
             found["evident"] = all(_quotes(a, a, (2, 3, 4)) and not _quotes(a, b, (2, 3, 4)) for a, b in pairs)
         unsaved, unprinted = texts.unmatched(first["printed"], first["saved"])
+        # Naming the report's file, with no figure, is too common a remark to spend a run on.
+        unsaved = [line for line in unsaved if _GIVEN[2] not in line or re.search(r"\d", line)]
         unsaved = unsaved if first["saved"] and not unprinted else []
         if unsaved:  # a verdict on the dice may be the same for any loaded ones, and a maximum for high and fair ones
             found["fair"] = bench.run(FAIR)
@@ -74,7 +75,8 @@ class _Bench:
 
     def first_run(self, own: list[written.Written], spelled: list[str]) -> Run:
         """In the first layout that gives the share or a slip of it, or else the first that gives no exception."""
-        tried, failures, tables = [], [], (own[0].table, own[1].table)
+        tried: list[tuple[loaded.Writer, Run]] = []
+        failures, tables = [], (own[0].table, own[1].table)
         for self.writer in loaded.writers(*tables, spelled):
             try:
                 run = self.run(HIGH)
@@ -119,9 +121,7 @@ class _Bench:
                 given[without].unlink()
             given[2].write_text(OLD_REPORT, encoding="utf-8")
             screen, failure, value = _Screen(), None, None
-            random.seed(self.seed)
-            np.random.seed(self.seed)
-            with trail.following() as steps, redirect_stdout(screen):
+            with trail.following() as steps, redirect_stdout(screen), state.same_luck(self.student, self.seed):
                 try:
                     value = calls.call(self.student, "analyze", given)
                 except Mistake as mistake:

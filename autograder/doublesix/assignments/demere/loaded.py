@@ -1,7 +1,7 @@
 """Other data for `analyze`, from loaded dice, in a layout that the student's code should be able to read."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ def writers(rolls: Table | None, rounds: Table | None, spelled: Sequence[str]) -
     file to copy, the headers are looked for among `spelled`, the strings in the student's code.
     """
     plain = [_plain(file, ()) for file in schema.FILES]
-    own = [table or _plain(file, spelled) for table, file in zip((rolls, rounds), schema.FILES, strict=True)]
+    own = [table or _plain(file, tuple(spelled)) for table, file in zip((rolls, rounds), schema.FILES, strict=True)]
     if rolls and rounds and (members := _members(rolls, rounds)):
         yield partial(_redrawn, rolls, rounds, *members)
     else:
@@ -69,7 +69,8 @@ def write_plain(paths: Sequence[Path], rounds: int) -> None:
     _rolled(_plain(schema.ROLLS_FILE, ()), _plain(schema.ROUNDS_FILE, ()), paths, 1, np.random.default_rng(0), rounds)
 
 
-def _plain(file: schema.File, spelled: Sequence[str]) -> Table:
+@cache
+def _plain(file: schema.File, spelled: tuple[str, ...]) -> Table:
     spellings = {tables.key(text): text for text in spelled if "," not in text and text.isprintable()}
     header = ",".join(name if name in spelled else spellings.get(tables.key(name), name) for name in file.columns)
     return tables.parse(f"{header}\n{_SAMPLES[file]}\n".encode(), file.columns, file.name)

@@ -50,7 +50,7 @@ def faults(found: dict[str, Any]) -> Iterator[Fault]:
     if not follows and not left and not remembers and (first["printed"].strip() or first["saved"].strip()):
         message = "Your report is the same for very different data. Compute its figures from the files that are given."
         yield Fault(PROPERTY, message, "write a report that ignores the data")
-    yield from _saving(found)
+    yield from _saving(found, compare=not remembers)
     if not found["defaults"] and not first["fixed"]:
         message = "`analyze()` with no arguments should use the usual files. Keep the defaults of the first line given."
         yield Fault(SLIP, message, "change the default file names")
@@ -112,7 +112,7 @@ def _rounds_to(truth: float, value: float, fewest: int) -> bool:
     )
 
 
-def _saving(found: dict[str, Any]) -> Iterator[Fault]:
+def _saving(found: dict[str, Any], compare: bool) -> Iterator[Fault]:
     run = found["high"]
     printed, saved = run["printed"].strip(), run["saved"].strip()
     if not printed and not saved:
@@ -121,7 +121,7 @@ def _saving(found: dict[str, Any]) -> Iterator[Fault]:
         yield Fault(PROPERTY, "`analyze` saved no report in `report_file`, or an empty one.", "save no report")
     elif not printed:
         yield Fault(PROPERTY, "`analyze` printed nothing. Use `print` to show the report.", "print no report")
-    elif difference := _difference(found):
+    elif compare and (difference := _difference(found)):
         message = f"The saved report is not the printed one. {difference} Build the text once, then print and save it."
         yield Fault(PROPERTY, message, "save another report than they print")
     if saved and run["misplaced"] and not run["fixed"]:

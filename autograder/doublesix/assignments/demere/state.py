@@ -5,11 +5,13 @@ import copy
 import dis
 import gc
 import io
+import itertools
 import pickle
+import random
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from numbers import Number
 from pathlib import PurePath
 from types import CodeType, FunctionType
@@ -24,6 +26,7 @@ from doublesix.checking import Student
 
 _ARRAYS = np.ndarray, pd.DataFrame, pd.Series
 _CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase, *_ARRAYS
+_GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 _SMALL = 100
 
 
@@ -90,11 +93,27 @@ class Reach:
         }
 
 
+@contextmanager
+def same_luck(student: Student, seed: int) -> Iterator[None]:
+    """Give a call the same random numbers each time, so that a bootstrap is not taken for something remembered."""
+    real = np.random.default_rng
+    generators = {name: value for name, value in student.names.items() if type(value) in _GENERATORS}
+    random.seed(seed)
+    np.random.seed(seed)
+    seeds = itertools.count(seed)
+    np.random.default_rng = lambda seed=None: real(next(seeds) if seed is None else seed)
+    try:
+        with student.replacing(**copy.deepcopy(generators)):
+            yield
+    finally:
+        np.random.default_rng = real
+
+
 def altered(value: Any, factor: int = 2) -> Any:
     """A copy with other contents: the first half of a long table, or else other numbers in other proportions."""
     if isinstance(value, Number):
         return value * factor + 1  # type: ignore[operator]
-    if isinstance(value, (list, *_ARRAYS)) and getattr(value, "ndim", 1) and len(value) > _SMALL:
+    if isinstance(value, (list, *_ARRAYS)) and getattr(value, "shape", True) and len(value) > _SMALL:
         return value[: len(value) // 2]
     if isinstance(value, _ARRAYS):
         with suppress(TypeError, ValueError):

@@ -57,7 +57,8 @@ def test_what_is_no_number(value):
 
 @pytest.mark.parametrize(
     ("source", "typed"),
-    [("p = 0.27", True), ("p, q = round(27 / 100, 2), x", True), ("p = x / 9", False), ("p = 0\np += x", False)],
+    [("p = 0.27", True), ("p, q = round(27 / 100, 2), x", True), ("p = x / 9", False), ("p = 0\np += x", False)]
+    + [("p = (x == 0).mean().round(2)", False), ("p = share.round(2)", False), ("p = np.round(0.27, 2)", True)],
 )
 def test_typed_in_numbers_are_told_from_computed_ones(source, typed):
     assert Student({}, cells=[source]).typed_in("p") is typed

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -117,8 +118,9 @@ def _sets_literal(target: ast.expr, value: ast.expr, name: str) -> bool:
 def _is_literal(value: ast.expr) -> bool:
     """Constants, arithmetic on them, and wrappers such as `round(0.37671, 4)`."""
     if isinstance(value, ast.Call):
-        wrappers = {"float", "round", "float64", "Fraction", "Decimal"}
-        return ast.unparse(value.func).split(".")[-1] in wrappers and all(map(_is_literal, value.args))
+        wrapper = re.fullmatch(r"(\w+\.)?(float|round|float64|Fraction|Decimal)", ast.unparse(value.func))
+        method = wrapper and wrapper[1] and wrapper[2] == "round" and len(value.args) < 2  # as in `share.round(2)`
+        return bool(wrapper and not method) and all(map(_is_literal, value.args))
     return not any(isinstance(node, ast.Name) for node in ast.walk(value))
 
 

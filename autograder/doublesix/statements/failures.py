@@ -1,6 +1,7 @@
 """The statements that failed, the names that they spoiled, and so the cause behind a test that needs those names."""
 
 import ast
+import builtins
 import linecache
 import traceback
 from collections import deque
@@ -100,6 +101,9 @@ class Failures:
             causes |= self._behind(needs.names | self._reached(needs.names) & self._names.keys())
         if needs.plots is not None:
             causes |= self._spoiled.pop(FIGURE, set()) | (set() if needs.plots else self._in_this_part)
+        if not causes and needs.names - self._names.keys() - vars(builtins).keys():
+            # An answer that was never set may have been given up at a failure of the student's own.
+            causes = {number for number in self._in_this_part if not self._causes[number].doubt}
         self._in_this_part = set()
         self._tests[test] = causes, [*map(self._place, needs.errors)]
 
@@ -122,7 +126,7 @@ class Failures:
         if isinstance(error, NotImplementedError) and not error.args:
             doubt, text = False, ""
         elif not doubt:  # a stopped cell has its own explanation
-            text = "" if stopped else f"A line that this part needs failed with {said}{place}"
+            text = "" if stopped else f"Your code failed with {said}{place}"
         elif library:
             text = f"It needs the library `{library}`, which the grader lacks. Install it there, and grade again."
         else:

@@ -13,7 +13,7 @@ RULES = Rules()
 PI = [exact.distribution(stage, RULES) for stage in range(4)]
 
 
-def judged(sources, own=PI, doubts=None):
+def judged(sources, own=PI, doubts=None, helpers=()):
     """The verdicts on `sources`, {stage: code}. Each plot gets a title unless its code sees to that."""
     earlier, verdicts = {}, []
     for stage, part in enumerate(PARTS[: max(sources) + 1]):
@@ -23,6 +23,7 @@ def judged(sources, own=PI, doubts=None):
         if source := sources.get(stage):
             names = {"pi": own[stage], "every": PI, "x": np.arange(40), "names": list(NAMES)}
             drawn = drawing.taken(source + "; plt.title('Dice')" * ("title" not in source), names)
+            drawn = {"plots": drawn, "helpers": helpers}
             case = Case(drawn, RULES, dict(earlier), doubts or {})
             verdicts.append(drawing.verdict(stems.plot, stage, case))
             earlier[f"{part}_plot"] = drawn
@@ -86,9 +87,11 @@ def test_a_wrong_plot_is_told_why(source):
     assert words in verdict.message
 
 
-def test_a_slip_of_style_costs_once_and_a_new_one_costs_too():
+def test_a_slip_of_style_in_a_shared_function_costs_once_and_a_new_one_costs_too():
     shared = "plt.bar(x + 1, pi)"
-    verdicts = judged({0: shared, 1: shared, 2: shared + "; plt.title('')", 3: shared + "; plt.title('')"})
+    sources = {0: shared, 1: shared, 2: shared + "; plt.title('')", 3: shared + "; plt.title('')"}
+    assert [round(verdict.share, 6) for verdict in judged(sources)] == [0.4, 0.4, 0.1, 0.1]
+    verdicts = judged(sources, helpers=["draw"])
     assert [round(verdict.share, 6) for verdict in verdicts] == [0.4, 1, 0.7, 1]
     assert "not again" in verdicts[1].message and not verdicts[1].mistakes
 

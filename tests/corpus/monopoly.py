@@ -267,6 +267,15 @@ MISTAKES = {
         {"chance", "chest_jail"},
         ("railroad behind", "did not end there"),
     ),
+    "bars from one helper, and again by hand": Wrong(
+        {
+            "dice_plot": "def draw(pi):\n    plt.bar(range(40), pi)\n    plt.title('Dice and more')\ndraw(pi_dice)",
+            "jail_plot": "draw(pi_jail)",
+            "chest_plot": "plt.bar(range(40), pi_full)\nplt.title('Full')",
+        },
+        {"dice_plot", "chest_plot"},
+        "not a stem plot",
+    ),
     # Degenerate work
     "the dice in every part": Wrong(rebuilt(("P = np.zeros", "rules = 0\n    P = np.zeros")), LATER, "same moves"),
     "uniform matrices": Wrong(

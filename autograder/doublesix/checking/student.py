@@ -5,7 +5,7 @@ import math
 import re
 import reprlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from doublesix.checking.verdicts import Doubt, Mistake
 from doublesix.statements.failures import Needs, own_line, say
-from doublesix.statements.parsing import parse
+from doublesix.statements.tracing import statements
 
 
 @dataclass
@@ -93,16 +93,13 @@ class Student:
     def typed_in(self, name: str) -> bool:
         """Whether every value that the notebook gives `name` is written out, and none is computed."""
         writes, literal = 0, 0
-        for cell in self.cells:
-            if name not in cell:
-                continue
-            with suppress(ValueError, RecursionError):
-                for node in ast.walk(parse(cell, "")):
-                    writes += isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
-                    if isinstance(node, ast.Assign):
-                        literal += any(_sets_literal(target, node.value, name) for target in node.targets)
-                    elif isinstance(node, ast.AnnAssign) and node.value:
-                        literal += _sets_literal(node.target, node.value, name)
+        for statement in statements([cell for cell in self.cells if name in cell]):
+            for node in ast.walk(statement):
+                writes += isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store)
+                if isinstance(node, ast.Assign):
+                    literal += any(_sets_literal(target, node.value, name) for target in node.targets)
+                elif isinstance(node, ast.AnnAssign) and node.value:
+                    literal += _sets_literal(node.target, node.value, name)
         return 0 < writes == literal
 
 

@@ -26,12 +26,19 @@ class Effects:
     binds: set[str] = field(default_factory=set)
     alters: set[str] = field(default_factory=set)
     """Changed in place, as by `P[0] = 1` or `results.append(1)`."""
+    called_on: set[str] = field(default_factory=set)
+    """Perhaps changed, as by `game.play()`."""
     alters_arguments: bool = False
 
 
-def is_definition(node: ast.stmt) -> bool:
-    assigns_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
-    return assigns_lambda or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+def defined(node: ast.stmt) -> str:
+    """The name of the function or class that it defines, if it does."""
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return name
+        case ast.Assign([ast.Name(name)], ast.Lambda()):
+            return name
+    return ""
 
 
 @functools.cache
@@ -54,9 +61,12 @@ def effects(node: ast.stmt) -> Effects:
                 altered.add(_holder(part.func))
             case ast.Call(func=ast.Attribute(attr=method) | ast.Name(id=method)) if method in _drawing():
                 found.alters.add(FIGURE)
+            case ast.Expr(ast.Call(ast.Attribute(owner))):
+                found.called_on.add(_holder(owner))
             case ast.ImportFrom(names=[ast.alias(name="*")]):
                 found.binds.add("*")
     found.alters |= altered & found.reads
+    found.called_on &= found.reads
     found.alters_arguments = any(part.arg in altered for part in ast.walk(tree) if isinstance(part, ast.arg))
     return found
 

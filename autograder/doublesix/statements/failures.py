@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
-from doublesix.statements.effects import FIGURE, Effects, effects, is_definition
+from doublesix.statements.effects import FIGURE, Effects, defined, effects
 from doublesix.statements.witness import Witness
 
 
@@ -53,7 +53,7 @@ class Failures:
 
     def blocks(self, node: ast.stmt) -> bool:
         """Whether it would use what a failure above it in the cell left half made or out of date."""
-        if not self._in_this_cell or is_definition(node):
+        if not self._in_this_cell or defined(node):
             return False
         stale = effects(node).reads & self._in_this_cell & self._spoiled.keys() & self._names.keys()
         if stale:
@@ -61,8 +61,7 @@ class Failures:
         return bool(stale)
 
     def ran(self, node: ast.stmt) -> None:
-        if is_definition(node):
-            name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else vars(node)["name"]
+        if name := defined(node):
             self._definitions[name] = node
             self._spoiled.pop(name, None)
         elif self._spoiled:
@@ -168,7 +167,7 @@ class Failures:
 
     def _with_calls(self, node: ast.stmt) -> Effects:
         own = effects(node)
-        if is_definition(node):
+        if defined(node):
             return Effects(binds=own.binds)
         whole = Effects(self._reached(own.reads), set(own.binds), set(own.alters))
         for name in whole.reads & self._definitions.keys():

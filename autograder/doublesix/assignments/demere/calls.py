@@ -15,6 +15,7 @@ from typing import Any
 from doublesix.assignments.demere import trail
 from doublesix.assignments.demere.schema import NAMES
 from doublesix.checking import Student
+from doublesix.statements.tracing import statements
 
 
 @contextmanager
@@ -98,7 +99,7 @@ def code_of(function: Any) -> CodeType | None:
 def called_by_a_cell(student: Student, name: str) -> bool:
     """Whether running the notebook's cells reaches a call of this function."""
     bodies: dict[str, list[ast.stmt]] = {}
-    pending: list[ast.AST] = [tree for cell in student.cells for tree in parsed(cell)]
+    pending: list[ast.AST] = [*statements(student.cells)]
     reached: set[str] = set()
     while pending:
         node = pending.pop()
@@ -111,16 +112,10 @@ def called_by_a_cell(student: Student, name: str) -> bool:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             reached.add(node.func.id)
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr.endswith("_magic"):
-            pending += [tree for arg in node.args if isinstance(arg, ast.Constant) for tree in parsed(str(arg.value))]
+            pending += statements([str(arg.value) for arg in node.args if isinstance(arg, ast.Constant)])
         if not pending:
             pending = [statement for function in reached for statement in bodies.pop(function, [])]
     return name in reached
-
-
-def parsed(source: str) -> list[ast.AST]:
-    with suppress(SyntaxError, ValueError, RecursionError):
-        return [ast.parse(source)]
-    return []
 
 
 def _decided(test: ast.expr) -> bool | None:

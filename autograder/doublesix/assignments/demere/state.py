@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from doublesix.assignments.demere import calls
 from doublesix.assignments.demere.schema import ROUNDS
 from doublesix.checking import Student
+from doublesix.statements.tracing import statements
 
 _ARRAYS = np.ndarray, pd.DataFrame, pd.Series
 _CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase, *_ARRAYS
@@ -65,9 +65,7 @@ class Reach:
     def may_remember(self) -> bool:
         """False only if it assigns no global, and all that it could change is still as the notebook wrote it out."""
         written_out = []
-        for statement in (
-            node for cell in self.student.cells for tree in calls.parsed(cell) for node in ast.walk(tree)
-        ):
+        for statement in (node for top in statements(self.student.cells) for node in ast.walk(top)):
             if self.holders and isinstance(statement, ast.Assign):
                 with suppress(ValueError, TypeError):
                     written_out.append(repr(ast.literal_eval(statement.value)))

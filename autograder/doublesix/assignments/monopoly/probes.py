@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from doublesix.assignments.monopoly.board import DISTRIBUTIONS, MATRICES
 from doublesix.assignments.monopoly.lineage import trace
 from doublesix.checking import Mistake, Student, figures, matrices
-from doublesix.checking.artists import Plot
 from doublesix.checking.student import describe
+from doublesix.statements.effects import defined, effects
+from doublesix.statements.tracing import statements
 
 Answers = dict[str, dict[str, Any]]
 """For each name, its `value` and whether that was `typed` in, or else the `mistake` that stands in its place."""
@@ -77,8 +79,11 @@ def dice(student: Student) -> Answers:
     return _model(0, student) | _answers(student, Student.number, "period")
 
 
-def _plots(student: Student) -> list[Plot]:
-    return figures.take()
+def _plots(student: Student) -> dict[str, Any]:
+    """With the student's own functions that the cells since the last test use."""
+    cells = takewhile(lambda cell: "doublesix" not in cell, reversed(student.cells[:-1]))
+    used = {name for node in statements([*cells]) for name in effects(node).reads}
+    return {"plots": figures.take(), "helpers": sorted(used & {*map(defined, statements(student.cells))})}
 
 
 jail, chance, chest = (partial(_model, stage) for stage in (1, 2, 3))

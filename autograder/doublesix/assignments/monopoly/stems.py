@@ -56,12 +56,13 @@ def hint(key: str, /, **values: Any) -> Mistake:
 
 
 def plot(stage: int, case: Case) -> Verdict:
-    """The best of the plots drawn since the previous part's. A slip that an earlier plot paid for costs nothing."""
-    drawn, work = case.evidence, Work(case.earlier, case.rules)
+    """The best of the plots drawn since the previous part's. A slip in a function that plots share costs once."""
+    drawn, work = case.evidence["plots"], Work(case.earlier, case.rules)
     paid: set[str] = set()
     for old in range(stage):
-        if f"{PARTS[old]}_plot" not in case.doubts:
-            paid.update(_best(old, case.earlier.get(f"{PARTS[old]}_plot", []), work, case, paid) or {})
+        earlier = case.earlier.get(check := f"{PARTS[old]}_plot")
+        if earlier and check not in case.doubts and {*earlier["helpers"]} & {*case.evidence["helpers"]}:
+            paid.update(_best(old, earlier["plots"], work, case, paid) or {})
     slips = _best(stage, drawn, work, case, paid)
     if slips is None:
         raise Doubt(plots.UNREAD) if plots.unread(drawn) else _no_match(stage, drawn, work, case)

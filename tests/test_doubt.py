@@ -115,7 +115,7 @@ def test_a_mistake_beside_a_doubt_is_still_named():
 @pytest.mark.parametrize(
     ("plot", "waits"),
     [
-        ("plt.style.use('nonesuch')\nplt.hist(final_cash)\nplt.savefig('C:/me/plot.png')", False),
+        ("plt.rc('nonesuch', size=1)\nplt.hist(final_cash)\nplt.savefig('C:/me/plot.png')", False),
         ("plt.hist(final_cash)\nplt.xlabel(deleted)", True),
         ("import nonesuch\nnonesuch.histogram(final_cash)", True),
         ("import nonesuch", False),

@@ -18,7 +18,7 @@ HARMLESS = [
     "from math import nonesuch",
     "from nonesuch import *",
     "import os; os.chdir('C:/Users/me/Desktop')",
-    "plt.style.use('nonesuch')",
+    "if __name__ == '__main__':\n    import nonesuch\n    values = [1]",
     "plt.rcParams['nonesuch'] = 1",
     "%load_ext nonesuch",
     "pip install nonesuch",
@@ -46,6 +46,11 @@ def test_a_line_that_nothing_needs_costs_nothing_and_excuses_nothing(line):
     outcome = run(runner(), answer(line), test, answer(line, factor=3), test, ran=True)
     assert "Error" in shown(outcome, 0) or "input()" in shown(outcome, 0)
     assert scores(outcome) == [2, 0] and not outcome.causes
+
+
+def test_a_function_survives_an_import_that_it_never_uses():
+    source = "def f():\n    import nonesuch.inner, math\n    from math import gone as unused\n    return math.e"
+    assert scores(run(runner(), source, Test("assert f() > 2"))) == [2]
 
 
 @pytest.mark.parametrize("magic", ["%%time\n", "%%capture\n", "%time "])
@@ -110,7 +115,7 @@ def test_a_wrong_result_is_never_in_doubt():
     [
         "import nonesuch\nright = nonesuch.right",
         "from nonesuch.inner import *\nright = is_right()",
-        "def f():\n    import nonesuch\nright = f()",
+        "def f():\n    import nonesuch\n    return nonesuch\nright = f()",
         "try: import nonesuch\nexcept ImportError: raise ImportError('It is optional')\nelse: right = True",
     ],
 )

@@ -12,12 +12,19 @@ _REFUSAL = "Nothing is installed while a notebook is graded."
 
 
 def show_figures_inline(shell: Any) -> None:
-    """Whichever backend a notebook chooses, its figures reach the checks, the marker and the feedback."""
+    """Whichever backend or style a notebook chooses, its figures reach the checks, the marker and the feedback."""
     import matplotlib.pyplot as plt
 
     chosen = shell.enable_matplotlib("inline")
     shell.enable_matplotlib = lambda gui=None: chosen
     plt.switch_backend = lambda newbackend: None
+    use = plt.style.use
+
+    def use_if_known(style: Any) -> None:
+        with suppress(OSError):
+            use(style)
+
+    plt.style.use = use.__globals__["use"] = use_if_known  # the second is for `plt.style.context`
 
 
 def refuse_installs(shell: Any, folder: Path) -> None:

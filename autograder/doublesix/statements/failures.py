@@ -127,7 +127,7 @@ class Failures:
         elif not doubt:  # a stopped cell has its own explanation
             text = "" if stopped else f"Your code failed with {said}{place}"
         elif library:
-            text = f"It needs the library `{library}`, which the grader lacks. Install it there, and grade again."
+            text = f"It needs the library `{library}`, which the grader lacks: install it there, and grade again."
         else:
             here = "went past the grader's limits" if stopped else f"failed on the grader with {said}"
             text = f"It needs code that ran when the notebook was saved, but {here}{place}"

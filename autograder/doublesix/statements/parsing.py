@@ -43,13 +43,28 @@ def _parsed(source: str) -> ast.Module | None:
 
 
 def _parted(node: ast.stmt) -> list[ast.stmt]:
-    """`import a, b` is two imports."""
-    if not isinstance(node, ast.Import | ast.ImportFrom):
-        return [node]
-    parts = [copy.copy(node) for _ in node.names]
-    for part, name in zip(parts, node.names, strict=True):
-        part.names = [name]
-    return [*parts]
+    match node:
+        case ast.Import(names) | ast.ImportFrom(_, names):  # `import a, b` is two imports
+            parts = [copy.copy(node) for _ in names]
+            for part, name in zip(parts, names, strict=True):
+                part.names = [name]
+            return [*parts]
+        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), body):
+            return [one for inner in body for one in _parted(inner)]
+        case ast.FunctionDef(body=body) if any(isinstance(one, ast.Import | ast.ImportFrom) for one in body):
+            used = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
+            used.update(name for one in body if isinstance(one, ast.Global) for name in one.names)
+            node.body = [_optional(one, used) for inner in body for one in _parted(inner)]
+    return [node]
+
+
+def _optional(node: ast.stmt, used: set[str]) -> ast.stmt:
+    """A function does not fail for an import that it never uses."""
+    match node:
+        case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if (alias.asname or alias.name).split(".")[0] not in used:
+            ignore = ast.ExceptHandler(ast.Name("ImportError", ast.Load()), None, [ast.Pass()])
+            return ast.fix_missing_locations(ast.copy_location(ast.Try([node], [ignore], [], []), node))
+    return node
 
 
 def _broken(lines: list[str], start: int, filename: str) -> Broken:

@@ -3,8 +3,11 @@
 import contextlib
 import copy
 import functools
+import gc
 import json
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import accidents
@@ -19,7 +22,7 @@ from nbgrader.utils import determine_grade
 from doublesix.course import templates, worked
 from doublesix.course.marking import Paper, mark
 from doublesix.errors import Problem
-from doublesix.repair import identify, reading, repair
+from doublesix.repair import code, identify, reading, repair
 
 QUICKSTART = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide" / "source" / "ps1"
 
@@ -432,3 +435,15 @@ def test_a_loose_file_is_identified(name, tmp_path):
     assert identify(save({"cells": answers}, tmp_path / "monopoly.ipynb"), course) == name
     with pytest.raises(Problem, match="not a notebook of"):
         identify(QUICKSTART / "problem1.ipynb", course)
+
+
+def test_cells_can_be_parsed_in_several_threads_at_once():
+    def parse(number, depth):
+        return parse(number, depth - 1) if depth else code.parse("x = [f(g(h(1)))]\n" * (50 + number))
+
+    gc.callbacks.append(lambda *_: time.sleep(1e-5))  # lets another thread in, as any finalizer may
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert all(pool.map(parse, range(40), range(40)))
+    finally:
+        gc.callbacks.pop()

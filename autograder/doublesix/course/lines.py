@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
 from doublesix.errors import Refusal
+from doublesix.statements.parsing import strict
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def check_line(cell: NotebookNode) -> CheckLine | None:
 @functools.cache
 def _parse(source: str, key: str) -> CheckLine | None:
     try:
-        tree = ast.parse(re.sub(r"(?m)^[%!].*", "", source))
+        tree = strict(re.sub(r"(?m)^[%!].*", "", source))
         found = [
             CheckLine(
                 *map(ast.literal_eval, call.args), **{str(k.arg): ast.literal_eval(k.value) for k in call.keywords}

@@ -9,6 +9,8 @@ from bisect import bisect
 from dataclasses import dataclass
 from functools import lru_cache
 
+from doublesix.statements.parsing import strict
+
 _MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![^=]).*$", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *(?:\(.*:|=[^=]|<-)", re.MULTILINE)
 _GIVEN = frozenset(dir(builtins)) | {"display", "get_ipython"}
@@ -29,8 +31,7 @@ def parse(source: str) -> ast.Module | None:
     """None unless it is Python, give or take magics. Line numbers are the cell's."""
     for text in (source, _MAGIC.sub(r"\1pass", source)):
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(text)
+            return strict(text)
         except _UNREADABLE:
             continue
     return None

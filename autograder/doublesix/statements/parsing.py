@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+import threading
 import warnings
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ _START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 """A line on which a top-level statement can begin."""
 _LONGEST = 60
 """How many such lines one statement may span, as a long string does, in a cell with a syntax error."""
+_parsing = threading.Lock()
 
 
 class Broken(ast.Raise):
@@ -36,9 +38,15 @@ def parse(source: str, filename: str) -> ast.Module:
     return ast.Module(body, [])
 
 
-def _parsed(source: str) -> ast.Module | None:
-    with suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
+def strict(source: str) -> ast.Module:
+    """`ast.parse` for any thread. In Python 3.11 two calls at once can end in a SystemError."""
+    with _parsing, warnings.catch_warnings(action="ignore"):
         return ast.parse(source)
+
+
+def _parsed(source: str) -> ast.Module | None:
+    with suppress(SyntaxError):
+        return strict(source)
     return None
 
 

@@ -83,7 +83,7 @@ def test_a_judge_may_doubt_and_what_is_certain_counts_on_gradescope_and_under_nb
     assert ("sums", "double_test") in read_marks(sums, "sums")["a"].unmarked
     assert stock(sums.root, "autograde", "sums", "--force").returncode == 0
     assert read_marks(sums, "sums")["a"].total == 3
-    assert [check.doubt for check in standings(sums, "sums")[0].doubts] == ["It is smudged."]
+    assert [*standings(sums, "sums")[0].doubts] == ["It is smudged."]
 
 
 def test_stock_nbgrader_carries_on_too_and_says_what_needs_a_look(course):
@@ -99,7 +99,7 @@ def test_stock_nbgrader_carries_on_too_and_says_what_needs_a_look(course):
 def test_the_parts_that_need_a_doubt_wait_with_it():
     result = grade("miniopoly", turn((CARD, f"np.asscalar(np.array({CARD}))")), ran=True)
     assert waiting(result) == {"turn", "games", "histogram", "bankruptcy"}
-    assert len({check.doubt for check in result.doubts}) == 1
+    assert len(result.doubts) == 1
 
 
 def test_a_mistake_beside_a_doubt_is_still_named():

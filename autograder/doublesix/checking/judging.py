@@ -43,7 +43,7 @@ class Ruling:
         if cause is None or self.score is None or self.score >= points:
             return self
         if cause.doubt:
-            found = f"As it ran here, it earns {self.score:g} of {points:g}. {self.message}"
+            found = f"As it ran here, it earns {self.score:g} of {points:g}. {self.doubt or self.message}"
             return Ruling(self.score, f"{DOUBT}\n{cause.text}", flags=(cause.text, found), doubt=cause.text)
         if self.doubt or cause.error in self.message:
             return self

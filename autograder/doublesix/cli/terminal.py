@@ -55,7 +55,7 @@ def marks(results: Sequence[Result]) -> None:
         notes = {
             "PROBLEM": result.problem,
             "ERROR in a check": result.faults,
-            "NEEDS A LOOK at " + _listed(check.part for check in result.doubts): result.doubts,
+            "NEEDS A LOOK at " + _listed(check.part for check in result.checks if check.doubt): result.doubts,
             "lost points in " + _listed(lost): lost,
             f"late: -{result.late_penalty:g}": result.late_penalty,
             "repaired": result.repairs,
@@ -100,8 +100,8 @@ def troubles(results: Sequence[Result], named: bool = True) -> bool:
         who = f"{result.student}, {result.assignment}: " if named else ""
         if result.problem:
             note(who + result.problem)
-        for doubt in dict.fromkeys(check.doubt for check in result.doubts):
-            waiting = ", ".join(check.id for check in result.doubts if check.doubt == doubt)
+        for doubt, checks in result.doubts.items():
+            waiting = ", ".join(check.id for check in checks)
             note(f"{who}{waiting}: no mark until a person has looked.\n{textwrap.indent(doubt, '    ')}")
         for check in result.faults:
             note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.")

@@ -63,8 +63,10 @@ class Result:
         return bool(self.problem) or any(check.status == "error" for check in self.checks)
 
     @property
-    def doubts(self) -> list[CheckResult]:
-        return [check for check in self.checks if check.doubt]
+    def doubts(self) -> dict[str, list[CheckResult]]:
+        """The checks that wait for a person, by reason."""
+        reasons = [check.doubt for check in self.checks if check.doubt]
+        return {reason: [check for check in self.checks if check.doubt == reason] for reason in reasons}
 
     @property
     def faults(self) -> list[CheckResult]:

@@ -23,8 +23,8 @@ def to_gradescope(result: Result, visibility: str) -> dict[str, Any]:
         lines += ["", f"Another {by_hand:g} points are marked by hand, and are not counted here."]
     if faulty := [check.part for check in result.faults]:
         lines += ["", f"The autograder failed on: {', '.join(faulty)}. {_NOT_A_MARK} Please tell your instructor."]
-    for doubt in dict.fromkeys(check.doubt for check in result.doubts):
-        parts = ", ".join(dict.fromkeys(check.part for check in result.doubts if check.doubt == doubt))
+    for doubt, waiting in result.doubts.items():
+        parts = ", ".join(dict.fromkeys(check.part for check in waiting))
         lines += ["", f"NEEDS A LOOK: {parts}. {doubt}", _ONLY_CERTAIN]
     tests = [
         _test(check, checks, several) | {"number": str(number), "visibility": visibility}

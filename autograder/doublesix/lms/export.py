@@ -100,7 +100,7 @@ def _senders(course: Course, assignment: str, results: list[Result], students: d
 def _hindrance(result: Result) -> str:
     if faults := ", ".join(check.id for check in result.faults):
         return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
-    if doubts := ", ".join(check.id for check in result.doubts):
+    if doubts := ", ".join(check.id for check in result.checks if check.doubt):
         return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
     return result.problem or ""
 

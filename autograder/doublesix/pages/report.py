@@ -72,6 +72,10 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
         links = {notebook: quote(Path(os.path.relpath(page, base)).as_posix()) for notebook, page in pages.items()}
         found = [(Group("problem", result.problem), "")] if result.problem else []
         found += [(Group("repair", note), min(links.values(), default="")) for note in result.repairs]
+        for doubt, checks in result.doubts.items():
+            findings = "\n".join(f"{check.id}: {flag.splitlines()[0]}" for check in checks for flag in check.flags[1:])
+            where = ", ".join(dict.fromkeys(check.part for check in checks))
+            found.append((Group("doubt", doubt, where, findings), links[checks[0].notebook]))
         for check in result.checks:
             prefix = f"{check.notebook}: " if several else ""
             parts[prefix + check.id.removesuffix("_test")].append(check)
@@ -88,7 +92,7 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
 def _groups(check: CheckResult, where: str) -> list[Group]:
     """Those that one check puts its student in."""
     if check.doubt:
-        return [Group("doubt", check.doubt, where, "\n".join(check.flags[1:]))]
+        return []
     groups = [Group("flag", flag, where) for flag in check.flags]
     if check.status == "error":
         groups.append(Group("error", f"{check.id} failed, so it has no mark.", where, check.fault))

@@ -118,6 +118,7 @@ def test_files_that_another_cell_spoilt_do_not_cost_simulate(run):
         (("    n =", "    if os.path.exists(rolls_file): return\n    n ="), "keep the old file"),
         (("index=False", "index=False, mode='x'"), "fail on a second call"),
         (("index=False", "index=False, header=False"), "write no header"),
+        (("csv(rolls_file", "csv(os.path.basename(rolls_file)"), "ignore the file names given"),
         (("Die-", "Dice"), "misname a column"),
         (('="rolls.csv"', '="roll.csv"'), "change the default file names"),
         (("csv(rolls_file", "csv(NAME", "def sim", "NAME = 'rolls.csv'\ndef sim"), "ignore the file names given"),
@@ -156,11 +157,6 @@ KEPT = ("def ana", "kept = []\ndef ana")
         (("print(report)", "print('=' * 40, report, 'Done in 0.1 s.', sep='\\n')"), 6, "Correct"),
         (('"w")', '"w", encoding="utf-16")', "The mean", "χ² and the mean"), 6, "Correct"),
         (("{share:.2%}", "{share:.0%}", "return share", "return np.array([share], 'f')"), 6, "Correct"),
-        (
-            ("pd.read_csv", "load", "def ana", "import functools\nload = functools.cache(pd.read_csv)\ndef ana"),
-            6,
-            "Cor",
-        ),
         ((*CONSTANT, "{report_file}"), 4, "same for very different data"),
         ((*CONSTANT, "{np.random.rand()} after {time.process_time():.2f} s"), 4, "same for very different data"),
         (
@@ -195,6 +191,11 @@ KEPT = ("def ana", "kept = []\ndef ana")
         (("open(report_file", "open('report.txt'"), 5, "still wrote report.txt"),
         (('"w"', '"a"'), 5, "adds to an old report"),
         (("file.write(report)", "pass"), 4, "saved no report"),
+        (
+            ("def ana", "import functools\nload = functools.cache(pd.read_csv)\ndef ana", "pd.read_csv(r", "load(r"),
+            4,
+            "old report",
+        ),
         (("print(report)", "pass"), 4, "printed nothing"),
         (("    rolls, rounds =", "    simulate(rolls_file, rounds_file)\n    rolls, rounds ="), 0, "writes over"),
         ((*CONSTANT, "3.5", "return share", "return 0.49"), 0, "Neither that nor the report"),
@@ -315,3 +316,10 @@ def test_the_visible_tests_of_the_files_accept_other_layouts(run, style):
         exec(cells[test], names | {"_quick_check": lambda *_: (None, [rolls, rounds])})
         with pytest.raises(AssertionError, match="lacks"):
             exec(cells[test], names | {"_quick_check": lambda *_: (None, [rounds, rolls])})
+
+
+def test_an_analysis_that_refuses_loaded_dice_is_not_excused_by_an_extra_column(run):
+    extra = edit(SMALL, "    rolls.to_csv", "    rolls['Sum'] = rolls['Die-1'] + rolls['Die-2']\n    rolls.to_csv")
+    strict = edit(ANALYZE, "    share =", "    assert rolls['Die-1'].mean() < 3.65, 'unfair'\n    share =")
+    found = verdict(run(extra, strict), "analyze")
+    assert found.share == 0 and "loaded dice" in found.message

@@ -134,6 +134,7 @@ LAST_LINE = "    return state, max"
     [
         ([DEAR_RENT], "rent and free squares", []),
         ([NO_CARD_PAST_GO], "cards", []),
+        ([("state >= 40", "40 <= state <= 50")], "GO", []),
         ([("    if state in (2,", "    elif state in (2,")], "GO", []),
         ([("a + b", "a + b + random.randint(1, 6)")], "the dice and the move", []),
         ([("elif a == b", "else")], "doubles", []),

@@ -53,6 +53,20 @@ def test_a_function_survives_an_import_that_it_never_uses():
     assert scores(run(runner(), source, Test("assert f() > 2"))) == [2]
 
 
+@pytest.mark.parametrize(
+    "call", ["import winsound; winsound.Beep(440, 1)", "files.download('report.txt')", "if x: os.startfile('a')"]
+)
+def test_a_function_goes_on_past_what_this_machine_lacks_and_waits_if_it_then_fails(call):
+    source = f"import os\nfrom nonesuch import files\ndef f(x):\n    {call}\n    return x\nf(1)"
+    outcome = run(runner(), source, Test("assert f(1) == 1"), Test("assert f(1) == 2"), ran=True)
+    assert scores(outcome) == [2, 0] and outcome.causes[2].doubt
+
+
+@pytest.mark.parametrize("call", ["x.gone()", "math.sqrt(deleted)", "math.gone()", "os.chdir('nowhere')"])
+def test_a_function_still_fails_for_anything_else(call):
+    assert scores(run(runner(), f"import math, os\ndef f(x):\n    {call}\n    return x", Test("assert f(1)"))) == [0]
+
+
 @pytest.mark.parametrize("magic", ["%%time\n", "%%capture\n", "%time "])
 def test_a_cell_carries_on_inside_a_magic(magic):
     assert scores(run(runner(), f"{magic}import nonesuch, math\nx = math.e", Test("assert x > 2"))) == [2]

@@ -71,7 +71,7 @@ WRONG = {
     "plt.stem(pi); plt.title('Full').set_visible(False)": (0.7, "no title"),
     "plt.stem(every[2])": (0, "an earlier part"),
     "plt.stem(pi.cumsum()); plt.plot(x, every[0])": (0, "No plot here shows"),
-    "plt.stem(np.sort(pi))": (0, "No plot here shows"),
+    "plt.stem(np.sort(pi))": (0.5, "not in the order"),
     "plt.stem(pi[:39])": (0.7, "nothing on square 39"),
     "plt.stem(pi[:20])": (0, "No plot here shows"),
     "plt.stem(pi, x)": (0, "No plot here shows"),
@@ -111,3 +111,11 @@ def test_it_waits_for_a_model_in_doubt_only_if_it_needs_it():
     assert judged({1: "pass"}, [PI[0], None], {"jail": "?"})[0].doubt
     assert judged({1: "plt.stem(every[1])"}, [PI[0], None], {"jail": "?"})[0].share == 1
     assert judged({1: "plt.stem(pi.cumsum())"}, doubts={"dice": "?"})[0].mistakes
+
+
+@pytest.mark.parametrize(
+    ("source", "shares"),
+    [("plt.stem(np.sort(pi))", [0.5, 1]), ("plt.stem(pi.cumsum())", [0, 1]), ("plt.stem(x)", [0, 0])],
+)
+def test_a_shared_function_that_misdraws_costs_once_if_it_follows_its_input(source, shares):
+    assert [verdict.share for verdict in judged({1: source, 2: source}, helpers=["draw"])] == shares

@@ -3,11 +3,14 @@
 import ast
 import builtins
 import linecache
+import os
+import re
+import sys
 import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from types import FrameType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from doublesix.statements.effects import FIGURE, Effects, defined, effects
@@ -46,6 +49,9 @@ class Failures:
         """For each test: the causes that it needs, and the places of the errors that it met."""
         self._in_this_cell: set[str] = set()
         self._in_this_part: set[int] = set()
+        self._lacking: dict[str, BaseException] = {}
+        """The names that an import did not bring, and why."""
+        self._passed: set[tuple[CodeType, int]] = set()
         self._source = ""
 
     def begin_cell(self, source: str) -> None:
@@ -79,8 +85,30 @@ class Failures:
             causes = self._add(error, place, self._witness.ran(self._source))
         if self._functions(error):
             self._places.setdefault(self._place(error), causes)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            self._lacking |= dict.fromkeys(effects(node).binds, error)
         for lost in (node, *unreached):
             self._spoil(lost, causes)
+
+    def passes_over(self, unbound: str = "") -> bool:
+        """Whether the exception in hand, from a guarded statement of a function, is only for what this machine lacks.
+
+        If so the function goes on, and is spoiled in case the statement mattered. `unbound` is what it was to import.
+        """
+        error: Any = sys.exception()
+        if unbound:
+            self._lacking.setdefault(unbound, error)
+            return True
+        (frame, line), *deeper = _own_frames(error, self._names)
+        name = re.search(r"'(\w+)'", str(error)) if isinstance(error, NameError) else None  # a local one has no `name`
+        lacked = self._lacking.get(name[1]) if name else None
+        if deeper or not (lacked or isinstance(error, AttributeError) and error.obj is os):
+            return False
+        if (frame.f_code, line) not in self._passed:
+            self._passed.add((frame.f_code, line))
+            causes = self._add(lacked or error, own_line(error, self._names), self._witness.ran(self._source))
+            self._mark(self._functions(error), causes)
+        return True
 
     def test_failed(self, node: ast.stmt, error: BaseException, filename: str) -> None:
         """A line of a test that the student could run, and whose call of their code did not raise for them."""

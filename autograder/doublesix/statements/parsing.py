@@ -22,7 +22,7 @@ class Broken(ast.Raise):
 
 def parse(source: str, filename: str) -> ast.Module:
     with suppress(SyntaxError):
-        return ast.Module([one for node in ast.parse(source, filename).body for one in _parted(node)], [])
+        return ast.Module([one for node in ast.parse(source, filename).body for one in parted(node)], [])
     lines = source.split("\n")
     starts = [0, *(at for at, line in enumerate(lines) if at and _START.match(line)), len(lines)]
     body: list[ast.stmt] = []
@@ -30,7 +30,7 @@ def parse(source: str, filename: str) -> ast.Module:
         start = starts.pop(0)
         for end in starts[:_LONGEST]:
             if tree := _parsed("\n".join(lines[start:end])):
-                body += [one for node in ast.increment_lineno(tree, start).body for one in _parted(node)]
+                body += [one for node in ast.increment_lineno(tree, start).body for one in parted(node)]
                 del starts[: starts.index(end)]
                 break
         else:
@@ -50,7 +50,7 @@ def _parsed(source: str) -> ast.Module | None:
     return None
 
 
-def _parted(node: ast.stmt) -> list[ast.stmt]:
+def parted(node: ast.stmt) -> list[ast.stmt]:
     match node:
         case ast.Import(names) | ast.ImportFrom(_, names):  # `import a, b` is two imports
             parts = [copy.copy(node) for _ in names]
@@ -58,21 +58,8 @@ def _parted(node: ast.stmt) -> list[ast.stmt]:
                 part.names = [name]
             return [*parts]
         case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), body):
-            return [one for inner in body for one in _parted(inner)]
-        case ast.FunctionDef(body=body) if any(isinstance(one, ast.Import | ast.ImportFrom) for one in body):
-            used = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
-            used.update(name for one in body if isinstance(one, ast.Global) for name in one.names)
-            node.body = [_optional(one, used) for inner in body for one in _parted(inner)]
+            return [one for inner in body for one in parted(inner)]
     return [node]
-
-
-def _optional(node: ast.stmt, used: set[str]) -> ast.stmt:
-    """A function does not fail for an import that it never uses."""
-    match node:
-        case ast.Import([alias]) | ast.ImportFrom(_, [alias]) if (alias.asname or alias.name).split(".")[0] not in used:
-            ignore = ast.ExceptHandler(ast.Name("ImportError", ast.Load()), None, [ast.Pass()])
-            return ast.fix_missing_locations(ast.copy_location(ast.Try([node], [ignore], [], []), node))
-    return node
 
 
 def _broken(lines: list[str], start: int, filename: str) -> Broken:

@@ -1,6 +1,7 @@
 """Making an IPython shell run a student's cell one statement at a time, and carry on past one that fails."""
 
 import ast
+import builtins
 import errno
 import re
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Any
 from doublesix.statements import parsing
 from doublesix.statements.effects import effects
 from doublesix.statements.failures import Failures, Needs
+from doublesix.statements.guarding import GUARD, guarded
 from doublesix.statements.witness import Witness
 
 _TIMING = re.compile(r"^%%time[ \t]*$|^%time +(?!-)", re.MULTILINE)
@@ -25,6 +27,7 @@ class Stepper:
         """Set by a check. Any other test needs the names that it reads."""
         self.test, self.depth = True, 0
         self._is_test, self._nodes = is_test, list[ast.stmt]()
+        vars(builtins)[GUARD] = self.failures.passes_over
         self._transform, self._parse, self._run = shell.transform_cell, shell.compile.ast_parse, shell.run_ast_nodes
         shell.transform_cell, shell.compile.ast_parse, shell.run_ast_nodes = self.transform, self.parse, self.run
 
@@ -40,7 +43,7 @@ class Stepper:
             return source
 
     def parse(self, source: str, filename: str = "<unknown>", symbol: str = "exec") -> Any:
-        return self._parse(source, filename, symbol) if self.test else parsing.parse(source, filename)
+        return self._parse(source, filename, symbol) if self.test else guarded(parsing.parse(source, filename))
 
     async def run(
         self, nodes: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", compiler: Any = compile,

@@ -14,7 +14,7 @@ import numpy as np
 
 from doublesix import files
 from doublesix.assignments.demere import calls, loaded, state, texts, trail, written
-from doublesix.assignments.demere.loaded import FAIR, HIGH, LOW
+from doublesix.assignments.demere.loaded import ALL_BUT_FAIR, FAIR, HIGH, LOW
 from doublesix.assignments.demere.schema import NAMES, REPORT
 from doublesix.assignments.demere.texts import LONGEST
 from doublesix.checking import Doubt, Mistake, Student
@@ -30,17 +30,17 @@ def observe(student: Student) -> dict[str, Any]:
     """One run on dice loaded high, and only those others that it leaves a need for."""
     function, own = student.function("analyze"), list(written.by_simulate(student).values())
     reach = state.Reach(student, function)
-    with calls.restoring(student):
-        bench = _Bench(student)
+    with calls.restoring(student), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as place:
+        bench = _Bench(student, place)
         first = bench.first_run(own, reach.strings)
         found: dict[str, Any] = {"high": first, "evident": _near(first) and _quotes(first, first, (3, 4, 5, 6))}
         if reach.may_remember():
             before, found["again"] = reach.snapshot(), bench.run(HIGH)
             found["remembers"] = sorted({name for name, _ in reach.snapshot() - before})
-        if not found["evident"]:
+        if not found["evident"] or "again" in found:
             found["low"] = low = bench.run(LOW)
             pairs = (first, low), (low, first)
-            found["evident"] = all(_quotes(a, a, (2, 3, 4)) and not _quotes(a, b, (2, 3, 4)) for a, b in pairs)
+            found["evident"] |= all(_quotes(a, a, (2, 3, 4)) and not _quotes(a, b, (2, 3, 4)) for a, b in pairs)
         unsaved, unprinted = texts.unmatched(first["printed"], first["saved"])
         # Naming the report's file, with no figure, is too common a remark to spend a run on.
         unsaved = [line for line in unsaved if _GIVEN[2] not in line or re.search(r"\d", line)]
@@ -66,8 +66,9 @@ def observe(student: Student) -> dict[str, Any]:
 class _Bench:
     writer: loaded.Writer
 
-    def __init__(self, student: Student) -> None:
-        self.student = student
+    def __init__(self, student: Student, place: str) -> None:
+        self.student, self.place = student, place
+        """The files have the same names in every run, as they do when `main` is run again."""
         self.seed = zlib.crc32("".join(student.cells).encode(errors="replace"))
         """The same notebook always gets the same data, and an edited one other data."""
         self.fixed: dict[int, str] = {}
@@ -76,13 +77,15 @@ class _Bench:
     def first_run(self, own: list[written.Written], spelled: list[str]) -> Run:
         """In the first layout that gives the share or a slip of it, or else the first that gives no exception."""
         tried: list[tuple[loaded.Writer, Run]] = []
-        failures, tables = [], (own[0].table, own[1].table)
+        failures, tables = list[Mistake](), (own[0].table, own[1].table)
         for self.writer in loaded.writers(*tables, spelled):
             try:
                 run = self.run(HIGH)
             except Mistake as mistake:
                 if mistake.name == UNANSWERED:
                     raise
+                if not failures and not tried and (even := self.attempt(None, ALL_BUT_FAIR)) and _near(even):
+                    raise Mistake(f"On files made with loaded dice, {mistake.message}", mistake.name) from None
                 failures.append(mistake)
                 continue
             if _near(run) or (not tried and not failures and _slipped(run)):
@@ -111,7 +114,9 @@ class _Bench:
 
     def run(self, load: float, without: int | None = None) -> Run:
         with calls.elsewhere(self.student, "analyze") as folder:
-            known, place = dict(self.fixed), tempfile.mkdtemp(dir=folder)
+            known, place = dict(self.fixed), self.place
+            files.remove_tree(Path(place))
+            os.mkdir(place)
             given = [Path(place, name) for name in _GIVEN]
             wins, rounds = self.writer(given, load, np.random.default_rng(self.seed))
             for at, path in known.items():

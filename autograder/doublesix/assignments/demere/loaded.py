@@ -15,6 +15,8 @@ from doublesix.checking.tables import Table
 
 HIGH, FAIR, LOW = 1.7, 1.0, 0.6
 """How many times as likely as another face a six is. The gambler then wins about 80%, 49% and 24% of the rounds."""
+ALL_BUT_FAIR = 1.001
+"""Rounds that are redrawn like the loaded ones, to tell whether it is the load that `analyze` cannot bear."""
 
 Writer = Callable[[Sequence[Path], float, np.random.Generator], tuple[int, int]]
 """Writes both files with dice of that load, and returns (rounds won, rounds)."""

@@ -18,6 +18,9 @@ _TEXTS = "printed", "saved"
 def faults(found: dict[str, Any]) -> Iterator[Fault]:
     first, low = found["high"], found.get("low", found["high"])
     share = _share(first) or _share(low)
+    if not _share(first) and low["share"] == first["share"] and low["printed"] == first["printed"] and share:
+        message = f"Called again after its files had changed, `analyze` gave the old report. {_seen(low)}"
+        share = Fault(PROPERTY, message, "keep results from one call of analyze to the next")
     follows = found["evident"] or any(texts.follows(first[text], low[text], found["again"][text]) for text in _TEXTS)
     remembers = _remembers(found)
     left = {} if remembers else {name: run for name, run in found["altered"].items() if _differs(run, found)}

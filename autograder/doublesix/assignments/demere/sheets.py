@@ -22,6 +22,10 @@ HABITS = {
         "Given another file name, `simulate` still wrote {name}. Use its argument `{parameter}`.",
         "ignore the file names given",
     ),
+    "no folder": (
+        "Given a name with a folder in `{parameter}`, `simulate` wrote the file somewhere else. Use the name as it is.",
+        "ignore the file names given",
+    ),
     "no default": (
         "`simulate()` with no arguments should write {name}. Keep the defaults of the first line given.",
         "change the default file names",

@@ -3,6 +3,7 @@
 import ast
 import copy
 import dis
+import functools
 import gc
 import io
 import itertools
@@ -27,6 +28,7 @@ from doublesix.statements.tracing import statements
 _ARRAYS = np.ndarray, pd.DataFrame, pd.Series
 _CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase, *_ARRAYS
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator
+_CACHED: Any = type(functools.cache(len))
 _SMALL = 100
 
 
@@ -40,6 +42,8 @@ class Reach:
         """Its own defaults aside."""
         self.holders: list[tuple[str, Any]] = []
         """Each object that a call could change, with the variable that leads to it."""
+        self.caches = False
+        """Whether it uses a function that keeps its results, as `functools.cache` makes."""
         seen: dict[int, Any] = {}
         pending: list[tuple[str, Any]] = [("", function)]
         defaults = getattr(function, "__defaults__", None) or ()
@@ -55,6 +59,9 @@ class Reach:
                 self.codes.append(item)
                 pending += [(name, constant) for constant in item.co_consts]
                 pending += [(used, student.names.get(used)) for used in _names(item, "LOAD_GLOBAL")]
+            elif isinstance(item, _CACHED):
+                self.caches = True
+                pending.append((name, item.__wrapped__))
             else:
                 if isinstance(item, _CHANGEABLE) or _own(item):
                     self.holders.append((name, item))
@@ -69,7 +76,7 @@ class Reach:
             if self.holders and isinstance(statement, ast.Assign):
                 with suppress(ValueError, TypeError):
                     written_out.append(repr(ast.literal_eval(statement.value)))
-        return bool(self.assigned) or not all(
+        return bool(self.assigned or self.caches) or not all(
             isinstance(item, list | dict | set) and len(item) < _SMALL and repr(item) in written_out
             for _, item in self.holders
         )
@@ -135,7 +142,8 @@ def _parts(item: Any, student: Student) -> list[Any]:
         wrapped = gc.get_referents(*item.__closure__ or ())
         return [item.__code__, item.__defaults__, *(item.__kwdefaults__ or {}).values(), *wrapped]
     if isinstance(item, type) and item.__module__ == "__main__":
-        return [value for name, value in vars(item).items() if callable(value) or not name.startswith("__")]
+        members = [value for name, value in vars(item).items() if callable(value) or not name.startswith("__")]
+        return [*item.__bases__, *members]
     if isinstance(item, staticmethod | classmethod):
         return [item.__func__]
     if isinstance(item, tuple | list | dict) and len(item) < _SMALL:

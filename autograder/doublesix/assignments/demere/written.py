@@ -1,6 +1,7 @@
 """The files that the student's `simulate` writes, obtained at the least cost and once for all the checks."""
 
 import dis
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,8 @@ from doublesix.checking.tables import Table
 
 _LOOKING = {"exists", "isfile", "is_file", "listdir", "iterdir", "glob", "stat", "getsize", "access"}
 """Ways to look for an old file that leave no step in the trail."""
+_PARTING = {"basename", "name", "stem", "split", "rsplit"}
+"""Ways to lose a file's folder, which the notebook's own names do not have."""
 
 
 @dataclass
@@ -63,6 +66,7 @@ def _from_the_notebook(student: Student, reach: Reach) -> dict[File, Written] | 
         and all(_made_by(simulate.__code__, folder / file.name, trail.notebook) for file in FILES)
         and calls.has_defaults(simulate, NAMES[:2])
         and _uses_its_arguments(simulate.__code__)
+        and not any(_PARTING.intersection(code.co_names) for code in reach.codes)
         and not any(text.lower().endswith("csv") and " " not in text for text in reach.strings)
     ):
         with suppress(Mistake, OSError):
@@ -97,7 +101,8 @@ def _made_by(code: CodeType, path: Path, steps: list[trail.Step]) -> bool:
 def _from_a_call(student: Student, over_old_files: bool) -> tuple[dict[File, Written], bool]:
     """The files, and whether the call started afresh each file that it opened."""
     with calls.elsewhere(student, "simulate") as folder:
-        paths, failure = [folder / f"test_{file.name}" for file in FILES], None
+        place = Path(tempfile.mkdtemp(dir=folder))
+        paths, failure = [place / f"test_{file.name}" for file in FILES], None
         if over_old_files:
             loaded.write_plain(paths, rounds=10)
             loaded.write_plain([folder / file.name for file in FILES], rounds=10)
@@ -121,12 +126,13 @@ def _from_a_call(student: Student, over_old_files: bool) -> tuple[dict[File, Wri
 def _collect(file: File, path: Path, steps: list[trail.Step], old: bytes | None) -> Written:
     """The file at the name that was asked for, or else at its usual name wherever this call wrote that."""
     opened = [step.path for step in steps if step.how in ("replace", "change")]
-    fixed = [other for other in opened if other.name == file.name and other.exists()]
+    fixed = [other for other in opened if other.name in (file.name, path.name) and other.exists()]
     source = fixed[0] if fixed and path not in opened and (old or not path.exists()) else path
     try:
         if old and source.is_file() and source.read_bytes().startswith(old):
             return Written(habits=["keeps" if source.stat().st_size == len(old) else "appends"])
-        return Written(tables.read(source, file.columns, file.name), habits=[] if source == path else ["fixed name"])
+        habits = [] if source == path else ["no folder" if source.name == path.name else "fixed name"]
+        return Written(tables.read(source, file.columns, file.name), habits=habits)
     except tables.Unreadable as mistake:
         with source.open(encoding="latin-1") as lines:
             plausible = file.rows <= sum(len(line) > 4 for line in lines) <= 1.1 * file.rows

@@ -96,6 +96,9 @@ def _with_plenty(rows: Comparison, wrong: Any, rules: Rules, exact: bool) -> dic
         short = wrong & (rows.expected > 0)
         if not any(hand[short].all() for hand in hands.values()) or not short.any():
             return {"dice": rows.place[wrong]}
+    beyond = rows.impossible & (rows.end >= SQUARES) & (rows.square != JAIL)
+    if np.isin(rows.index[short], rows.index[beyond]).all() and beyond.any():  # whatever the roll was, it did not wrap
+        hands = {"go": hands["go"]} | hands
     cover = _cover(short, hands)
     for rule in cover:
         own = short & hands[rule] & ~np.any([hands[other] for other in cover if other != rule], axis=0)

@@ -67,6 +67,19 @@ def own_reach(work: Work) -> Iterator[Route]:
                 yield Route(wins)
 
 
+def _visits(full: Floats, dice: Floats) -> dict[str, Floats]:
+    """The moves to square 10 after which the race goes on: rightly, and with each slip."""
+    rolled, by_chance = dice[:, JAIL], dice[:, CHANCE].sum(axis=1) / 16
+    return {
+        "": rolled,
+        "visits": 0 * ROWS,
+        "only 30": full[:, JAIL] - dice[:, GO_TO_JAIL],
+        "not 30": rolled + dice[:, GO_TO_JAIL],
+        "not chance": rolled + by_chance,
+        "not chest": full[:, JAIL] - dice[:, GO_TO_JAIL] - by_chance,
+    }
+
+
 def wrong_reach(work: Work) -> Iterator[Route]:
     rules, target, dice = work.rules, work.rules.target, exact.chain(0, work.rules)
     yield _route(1, "endless")
@@ -80,7 +93,7 @@ def wrong_reach(work: Work) -> Iterator[Route]:
         yield _route(exact.reach(exact.chain(stage, rules), np.zeros(40), target), "old model", "visits")
     for full in _distinct([exact.chain(3, rules), *list(work.carried(3))[:1]]):
         yield _route(matrices.invariant(full)[target], "long run")
-        for key, visits in ("", dice[:, JAIL]), ("visits", 0 * ROWS), ("only 30", full[:, JAIL] - dice[:, GO_TO_JAIL]):
+        for key, visits in _visits(full, dice).items():
             wins = exact.reach(full, visits, target)
             yield from [_route(wins, key)] * bool(key)
             yield _route(1 - wins, key, "complement")

@@ -59,13 +59,21 @@ def plot(stage: int, case: Case) -> Verdict:
     """The best of the plots drawn since the previous part's. A slip in a function that plots share costs once."""
     drawn, work = case.evidence["plots"], Work(case.earlier, case.rules)
     paid: set[str] = set()
+    misdrawn = []
     for old in range(stage):
         earlier = case.earlier.get(check := f"{PARTS[old]}_plot")
         if earlier and check not in case.doubts and {*earlier["helpers"]} & {*case.evidence["helpers"]}:
-            paid.update(_best(old, earlier["plots"], work, case, paid) or {})
+            found = _best(old, earlier["plots"], work, case, paid)
+            paid.update(found or {})
+            misdrawn += [_heights(earlier["plots"])] if found is None else []
     slips = _best(stage, drawn, work, case, paid)
     if slips is None:
-        raise Doubt(plots.UNREAD) if plots.unread(drawn) else _no_match(stage, drawn, work, case)
+        failure = Doubt(plots.UNREAD) if plots.unread(drawn) else _no_match(stage, drawn, work, case)
+        # A function that draws the same whatever it is given, or nothing, earns nothing.
+        follows = any(misdrawn) and _heights(drawn) not in [[], *misdrawn] and work.own_distributions(stage)
+        if follows and isinstance(failure, Mistake) and failure.name == hint("other plot", name="").name:
+            return Verdict(1, f"{failure.message} That cost points in an earlier plot, and not again.")
+        raise failure
     share = max(0.0, 1 - _cost(slips, paid))
     if "no stems" in slips.keys() - paid and any(one["unread"] for one in drawn):  # dots on hand-made stems, perhaps
         return Doubt(plots.UNREAD).verdict(share)
@@ -74,6 +82,10 @@ def plot(stage: int, case: Case) -> Verdict:
         for key, slip in slips.items()
     ]
     return Verdict(share, "\n".join(lines) or "Correct.", tuple(slips[key].name for key in slips if key not in paid))
+
+
+def _heights(drawn: list[Plot]) -> list[float]:
+    return [height for one in drawn for series in one["series"] for height in series["y"].tolist()]
 
 
 def _no_match(stage: int, drawn: list[Plot], work: Work, case: Case) -> Exception:

@@ -124,3 +124,8 @@ def test_a_mistake_beside_a_doubt_is_still_named():
 def test_a_plot_waits_only_for_a_line_that_would_have_drawn(plot, waits):
     result = grade("miniopoly", {"histogram": plot}, ran=True)
     assert (waiting if waits else lost)(result) == {"histogram"}
+
+
+def test_bars_left_by_a_call_that_failed_earn_nothing():
+    result = grade("miniopoly", {"histogram": "plt.hist(final_cash, normed=True)\nplt.xlabel('Cash')"})
+    assert lost(result) == {"histogram"} and "normed" in result.checks[2].message

@@ -92,11 +92,14 @@ def record() -> None:
     def recording_hist(ax: Any, *args: Any, **options: Any) -> Any:
         # The bins cannot be read back from the picture once `rwidth` or `align` has moved the bars.
         containers, patches = len(ax.containers), len(ax.patches)
-        result = hist(ax, *args, **options)
-        if not _recorder.paused:
-            followed = _recorder.follow(ax)
+        if _recorder.paused:
+            return hist(ax, *args, **options)
+        followed = _recorder.follow(ax)
+        try:
+            result = hist(ax, *args, **options)
+        finally:  # a call that fails may leave bars behind, and they do not count
             followed.reported.update(ax.containers[containers:], shapes := ax.patches[patches:])
-            followed.histograms.append((artists.histograms(result[0], result[1], options), shapes))
+        followed.histograms.append((artists.histograms(result[0], result[1], options), shapes))
         return result
 
     Axes.clear, Axes.hist = recording_clear, recording_hist  # type: ignore[method-assign,assignment]

@@ -4,7 +4,7 @@ BIN := .venv/bin
 # pip is told not to compile every library, so Python must keep the bytecode of what it does import.
 unexport PYTHONDONTWRITEBYTECODE
 # A notebook cannot keep bytecode, so the libraries that only notebooks import are compiled here.
-FOR_NOTEBOOKS := $(addprefix .venv/lib/*/site-packages/,networkx scipy seaborn sympy tqdm)
+FOR_NOTEBOOKS := $(addprefix .venv/lib/*/site-packages/,networkx scipy seaborn statsmodels sympy tqdm)
 
 .PHONY: demo test lint
 

@@ -30,8 +30,8 @@ def test_a_figure_is_shown_whatever_the_backend(choice):
         assert [list(output.get("data", output)) for output in cell.outputs] == [["text/plain", "image/png"]]
 
 
-def test_an_unknown_style_is_passed_over_and_a_known_one_used():
-    source = "def draw():\n    plt.style.use('gone')\n    with plt.style.context('gone'):\n"
+def test_an_unknown_style_or_folder_is_passed_over():
+    source = "def draw():\n    plt.style.use('gone'); plt.savefig('gone/a.png')\n    with plt.style.context('gone'):\n"
     source += "        plt.style.use('ggplot')\n        return plt.rcParams['axes.grid']"
     assert scores(run(runner(), f"import matplotlib.pyplot as plt\n{source}", Test("assert draw()"))) == [2]
 
@@ -39,7 +39,7 @@ def test_an_unknown_style_is_passed_over_and_a_known_one_used():
 def test_the_usual_libraries_work_and_are_loaded_only_when_asked_for():
     unloaded = Test("import sys\nassert not {'seaborn', 'sympy', 'networkx', 'tqdm'} & sys.modules.keys()")
     used = """
-import networkx, pandas, seaborn, sympy
+import networkx, pandas, seaborn, statsmodels.stats.proportion, sympy
 from tqdm import auto, notebook, tqdm
 seaborn.histplot([1, 2, 2])
 table = pandas.DataFrame([[sympy.Rational(2, 4), len(networkx.path_graph(3))]]).to_markdown()

@@ -196,6 +196,11 @@ KEPT = ("def ana", "kept = []\ndef ana")
             4,
             "old report",
         ),
+        (
+            ("    rolls, rounds =", "    os.stat('rolls.csv')\n    rolls, rounds =", "(rolls_file)", "('rolls.csv')"),
+            4,
+            "still",
+        ),
         (("print(report)", "pass"), 4, "printed nothing"),
         (("    rolls, rounds =", "    simulate(rolls_file, rounds_file)\n    rolls, rounds ="), 0, "writes over"),
         ((*CONSTANT, "3.5", "return share", "return 0.49"), 0, "Neither that nor the report"),
@@ -323,3 +328,9 @@ def test_an_analysis_that_refuses_loaded_dice_is_not_excused_by_an_extra_column(
     strict = edit(ANALYZE, "    share =", "    assert rolls['Die-1'].mean() < 3.65, 'unfair'\n    share =")
     found = verdict(run(extra, strict), "analyze")
     assert found.share == 0 and "loaded dice" in found.message
+
+
+def test_main_meets_old_files_of_full_length(run):
+    full = "os.path.exists('rounds.csv') and len(pd.read_csv('rounds.csv')) == 500"
+    found = verdict(run(SMALL, ANALYZE, f"def main():\n    {full} or simulate()\n    analyze()\nmain()"), "main")
+    assert found.share == 0.6 and "old files" in found.message

@@ -134,6 +134,8 @@ LAST_LINE = "    return state, max"
     [
         ([DEAR_RENT], "rent and free squares", []),
         ([NO_CARD_PAST_GO], "cards", []),
+        ([("state in (2, 7,", "state + 1 in (2, 7,")], "cards", ["off by one"]),
+        ([("elif a == b", "elif roll % 2 == 0 and random.random() < 1 / 3"), ("10 * a", "5 * roll")], "doubles", []),
         ([("state >= 40", "40 <= state <= 50")], "GO", []),
         ([("    if state in (2,", "    elif state in (2,")], "GO", []),
         ([("a + b", "a + b + random.randint(1, 6)")], "the dice and the move", []),

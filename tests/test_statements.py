@@ -48,6 +48,13 @@ def test_a_line_that_nothing_needs_costs_nothing_and_excuses_nothing(line):
     assert scores(outcome) == [2, 0] and not outcome.causes
 
 
+@pytest.mark.parametrize("demo", ["play(deleted)", "assert game.log == deleted", "game.show(deleted)"])
+def test_a_demo_that_never_began_holds_nothing_up(demo):
+    game = "class Game:\n    def __init__(self): self.log = []\n    def show(self, n): pass\ngame, log = Game(), []"
+    source = f"{game}\ndef play(n): log.append(n)\n{demo}\nplay(1)\nright = log == [1] and game.log == []"
+    assert scores(run(runner(), source, Test("assert right"))) == [2]
+
+
 def test_a_function_survives_an_import_that_it_never_uses():
     source = "def f():\n    import nonesuch.inner, math\n    from math import gone as unused\n    return math.e"
     assert scores(run(runner(), source, Test("assert f() > 2"))) == [2]

@@ -1,8 +1,10 @@
 """The same conditions for every notebook that is graded, whatever it asks for and wherever the grader runs."""
 
+import functools
 import locale
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,13 +20,20 @@ def show_figures_inline(shell: Any) -> None:
     chosen = shell.enable_matplotlib("inline")
     shell.enable_matplotlib = lambda gui=None: chosen
     plt.switch_backend = lambda newbackend: None
-    use = plt.style.use
+    # The second name is the one that `plt.style.context` calls.
+    plt.style.use.__globals__["use"] = plt.style.use = _optional(plt.style.use)
+    plt.Figure.savefig = _optional(plt.Figure.savefig)  # type: ignore[method-assign]
 
-    def use_if_known(style: Any) -> None:
+
+def _optional(function: Callable[..., None]) -> Any:
+    """For what only needs a file or folder on the student's machine, and changes no mark."""
+
+    @functools.wraps(function)
+    def trying(*args: Any, **options: Any) -> None:
         with suppress(OSError):
-            use(style)
+            function(*args, **options)
 
-    plt.style.use = use.__globals__["use"] = use_if_known  # the second is for `plt.style.context`
+    return trying
 
 
 def refuse_installs(shell: Any, folder: Path) -> None:

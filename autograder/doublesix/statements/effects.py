@@ -28,6 +28,8 @@ class Effects:
     """Changed in place, as by `P[0] = 1` or `results.append(1)`."""
     called_on: set[str] = field(default_factory=set)
     """Perhaps changed, as by `game.play()`."""
+    handed: dict[str, set[str]] = field(default_factory=dict)
+    """For each function or object that is called for its effect alone, the names in that call."""
     alters_arguments: bool = False
 
 
@@ -53,7 +55,12 @@ def effects(node: ast.stmt) -> Effects:
                 elif name not in found.binds:
                     found.reads.add(name)
     altered = set()
-    for part in ast.walk(tree):
+    starts = [part for part in ast.walk(tree) if isinstance(part, ast.FunctionDef) and part.name == "__init__"]
+    making = {part for start in starts for part in ast.walk(start)}
+    for part in (part for part in ast.walk(tree) if part not in making):
+        if isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
+            names = {name.id for name in ast.walk(part) if isinstance(name, ast.Name)}
+            found.handed.setdefault(_holder(part.value.func), set()).update(names)
         match part:
             case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
                 altered.add(_holder(part))

@@ -88,7 +88,7 @@ class Failures:
         if isinstance(node, ast.Import | ast.ImportFrom):
             self._lacking |= dict.fromkeys(effects(node).binds, error)
         for lost in (node, *unreached):
-            self._spoil(lost, causes)
+            self._spoil(lost, causes, begun=lost is node and bool(self._functions(error)))
 
     def passes_over(self, unbound: str = "") -> bool:
         """Whether the exception in hand, from a guarded statement of a function, is only for what this machine lacks.
@@ -162,13 +162,14 @@ class Failures:
         self._causes.append(Cause(said, text, doubt))
         return {len(self._causes) - 1}
 
-    def _spoil(self, node: ast.stmt, causes: set[int]) -> None:
+    def _spoil(self, node: ast.stmt, causes: set[int], begun: bool = False) -> None:
+        """What its functions change is half made only if they have `begun`."""
         lost = self._with_calls(node)
         if isinstance(node, ast.Import | ast.ImportFrom):
             self._mark(lost.binds - self._names.keys(), causes)
         else:
             self._mark(lost.binds | lost.alters, causes)
-            self._in_this_cell |= lost.binds | lost.alters
+            self._in_this_cell |= lost.binds | (lost if begun else effects(node)).alters
             self._in_this_part |= causes
 
     def _mark(self, names: Iterable[str], causes: set[int]) -> None:
@@ -189,9 +190,12 @@ class Failures:
         """With all that the student's functions and classes among them read."""
         found = list(names)
         for name in found:
-            for node in filter(None, map(self._definitions.get, (name, type(self._names.get(name)).__name__))):
+            for node in self._definitions_of(name):
                 found += sorted(effects(node).reads - {*found} | effects(node).binds - {*found})
         return set(found)
+
+    def _definitions_of(self, name: str) -> Iterator[ast.stmt]:
+        return filter(None, map(self._definitions.get, (name, type(self._names.get(name)).__name__)))
 
     def _with_calls(self, node: ast.stmt) -> Effects:
         own = effects(node)
@@ -201,8 +205,9 @@ class Failures:
         for name in whole.reads & self._definitions.keys():
             called = effects(self._definitions[name])
             whole.alters |= called.alters | called.binds - {name}
-            if called.alters_arguments and not isinstance(node, ast.Assign):
-                whole.alters |= own.reads & self._names.keys() - self._definitions.keys()
+        for callee, names in own.handed.items():
+            if any(effects(definition).alters_arguments for definition in self._definitions_of(callee)):
+                whole.alters |= names & self._names.keys() - self._definitions.keys()
         return whole
 
     def _place(self, error: BaseException) -> tuple[type, str]:

@@ -112,14 +112,15 @@ class _Bench:
             return self.run(load, without)
         return None
 
-    def run(self, load: float, without: int | None = None) -> Run:
+    def run(self, load: float, without: int | None = None, usual: bool = False) -> Run:
+        """With `usual` the data also lies under its usual names, for a library that looks before it opens."""
         with calls.elsewhere(self.student, "analyze") as folder:
             known, place = dict(self.fixed), self.place
             files.remove_tree(Path(place))
             os.mkdir(place)
             given = [Path(place, name) for name in _GIVEN]
             wins, rounds = self.writer(given, load, np.random.default_rng(self.seed))
-            for at, path in known.items():
+            for at, path in (dict(enumerate(NAMES[:2])) if usual else known).items():
                 if folder in (folder / path).resolve().parents:
                     files.write_atomically(folder / path, given[at].read_bytes())
             if without is not None:
@@ -139,6 +140,8 @@ class _Bench:
             saved, other = _text(given[2]), _text((read | replaced).get(REPORT, folder / REPORT))
         if self.fixed != known:
             return self.run(load, without)
+        if failure and failure.name == "raise FileNotFoundError" and without is None and not (usual or known):
+            return self.run(load, usual=True)
         if failure:
             raise failure
         misplaced = saved in ("", OLD_REPORT) and bool(other)

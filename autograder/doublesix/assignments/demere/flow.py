@@ -1,6 +1,7 @@
 """Watching which calls the student's `main` makes, with stand-ins for `simulate` and `analyze`."""
 
 import os
+import shutil
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -23,8 +24,13 @@ _AS_PROMPTED: dict[str, Any] = {
 def observe(student: Student) -> dict[str, Any]:
     """Two calls of `main`: in an empty folder, and again among the files that the first left."""
     code = calls.code_of(student.function("main"))
+    here = Path.cwd()
     with calls.restoring(student), calls.elsewhere(student, "main"):
-        runs = [_Watcher(student, real=False).run() for _ in range(2)]
+        runs = [_Watcher(student, real=False).run()]
+        for name in NAMES:  # the stand-ins' files are short, and `main` may look at how long the old ones are
+            with suppress(OSError):
+                shutil.copyfile(here / name, name)
+        runs.append(_Watcher(student, real=False).run())
     if runs[0].failure and 0 < len(runs[0].calls) <= MOST_CALLS:
         # `main` may rely on something that only the real functions return or write.
         with calls.restoring(student), calls.elsewhere(student, "main"):

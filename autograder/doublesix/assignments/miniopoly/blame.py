@@ -100,6 +100,8 @@ def _with_plenty(rows: Comparison, wrong: Any, rules: Rules, exact: bool) -> dic
     if np.isin(rows.index[short], rows.index[beyond]).all() and beyond.any():  # whatever the roll was, it did not wrap
         hands = {"go": hands["go"]} | hands
     cover = _cover(short, hands)
+    if len(cover) > 1 and not (short & ~_hands(rows)["doubles"]).any():  # every odd move is right, so the squares are
+        return broken | {"doubles": rows.place[short]}
     for rule in cover:
         own = short & hands[rule] & ~np.any([hands[other] for other in cover if other != rule], axis=0)
         places = rows.place[own]

@@ -109,10 +109,13 @@ def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules
     crashed = np.isnan(truth.end)
     if crashed.any():  # which has its own message, and leaves every rate from that start too low
         wrong = wrong & ~crashed & (truth.impossible | ~np.isin(truth.index, truth.index[crashed]))
-    for rule, places in others.items():
-        shown = np.isin(truth.place, places) & (wrong | (truth.seen == 0) & ~crashed.any())
-        yield rule, example(truth, shown, rich, exact) if shown.any() else "", ""
-    if wrong.any() and not any(places.size for places in others.values()):
+    shown = {
+        rule: np.isin(truth.place, places) & (wrong | (truth.seen == 0) & ~crashed.any())
+        for rule, places in others.items()
+    }
+    for rule, rows_shown in shown.items():
+        yield rule, example(truth, rows_shown, rich, exact) if rows_shown.any() else "", ""
+    if wrong.any() and not any(rows_shown.any() for rows_shown in shown.values()):
         yield "", example(truth, wrong, rich, exact), ""
 
 

@@ -77,8 +77,8 @@ KNOWN = [Slip(*row) for row in [
      "You charge rent on square 30. That square sends you to jail and costs nothing."),
     ("cards", "charged", frozenset(CARD_SQUARES), "charge rent on card squares",
      "You charge rent on card squares, on top of the card. A square does one thing only."),
-    ("cards", "card_squares", frozenset(CARD_SQUARES), "never draw a card",
-     "You never draw a card: your card squares act like any other."),
+    ("cards", "card_squares", frozenset(CARD_SQUARES), "draw no card on the card squares",
+     "You draw no card on any of the card squares: they act like the others."),
     ("doubles", "no_bonus", "to jail", "drop the bonus on the way to jail",
      "Doubles that end on square 30 earn no bonus in your game. It is due also on the way to jail."),
     ("doubles", "no_bonus", "past GO", "drop the bonus when passing GO",
@@ -141,6 +141,10 @@ def _squares(end: Any, gain: Any) -> Iterator[Slip]:
         others = frozenset(range(SQUARES)).difference(CARD_SQUARES, spared)
         hint = "You draw a card on every ordinary square too. If your test is like `x == 1 or 2`, it is always true."
         yield Slip("cards", "card_squares", others, "draw a card on every square", hint)
+    for shift, side in (-1, "before"), (1, "after"):
+        moved = frozenset(CARD_SQUARES) | {square + shift for square in CARD_SQUARES}
+        hint = f"You draw each card one square {side} its card square. The squares are numbered from 0."
+        yield Slip("cards", "card_squares", moved, "have the card squares off by one", hint)
     for state in np.unique(end[(end < 0) | (end >= SQUARES)])[:2]:
         hint = f"You record a player who is sent to jail as state {state:g}. State 30 means in jail."
         yield Slip("jail", "sent_to", state, "give jail a state of its own", hint)

@@ -1,5 +1,6 @@
 """How the probe finds the law of a turn: exactly where it can, by sampling where it cannot, and alike every time."""
 
+import itertools
 import random
 import time
 
@@ -57,8 +58,13 @@ def test_a_crash_is_told_as_a_real_call_has_it():
 def test_a_costly_turn_gets_fewer_calls_and_as_many_on_a_faster_machine(monkeypatch):
     monkeypatch.setattr("doublesix.assignments.miniopoly.probe_turn.SECONDS", 0.2)
     answers = turn((DICE, "stats.randint.rvs(1, 7, size=2)"))
+
+    def tick(seconds):
+        for clock in "process_time", "monotonic":
+            monkeypatch.setattr(time, clock, itertools.count(0, seconds).__next__)
+
+    tick(1e-4)
     found, verdict = observed(answers)
     assert verdict.share == 1 and found["sample"][:, 4].sum() < 50_000
-    for clock in "process_time", "monotonic":
-        monkeypatch.setattr(time, clock, lambda: 0.0)
+    tick(0)
     assert observed(answers)[0]["sample"] == pytest.approx(found["sample"])

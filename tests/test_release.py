@@ -113,3 +113,9 @@ def test_randomly_drawn_rules_release_and_prove(course, seed):
     for paper in release.release(course, names):
         assert drawn[paper.name].items() <= check_lines(paper.templates[paper.name].graded)[0].rules.items()
         assert texts(paper.templates[paper.name].released) != texts(notebook(paper.name, blank=True))
+
+
+@pytest.mark.parametrize("name", ["miniopoly", "monopoly"])
+def test_the_board_is_in_the_text_where_colab_shows_it(name):
+    text = (ROOT / "release" / name / f"{name}.ipynb").read_text(encoding="utf-8")
+    assert "](data:image/png;base64," in text and "attachment" not in text

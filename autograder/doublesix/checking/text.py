@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 @dataclass(frozen=True)
 class Picture:
-    """Becomes a PNG attached to the markdown cell. `draw` is called only when the rules have changed."""
+    """Becomes a PNG in the markdown cell's text. `draw` is called only when the rules have changed."""
 
     alt: str
     draw: Callable[[], Figure]

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from nbformat import NotebookNode, from_dict
+from nbformat import NotebookNode
 
 from doublesix.checking.suites import Suite
 from doublesix.course.lines import check_line, points
@@ -28,6 +28,7 @@ _CODE = re.compile(
 _OPENING = re.compile(r"<!-- generated:|# BEGIN GENERATED")
 _ARGUMENTS = re.compile(r"\.check\(.*\)(?=\s*# generated arguments\s*$)", re.M)
 _PICTURE = "generated-"
+"""How the pictures that a format 1 master has as attachments are named."""
 
 
 def values(rules: Any) -> dict[str, Any]:
@@ -56,6 +57,8 @@ def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any]) -> NotebookNode:
         for name in [name for name in cell.get("attachments", {}) if name.startswith(_PICTURE)]:
             if name not in cell.source:
                 del cell.attachments[name]
+        if cell.get("attachments") == {}:
+            del cell["attachments"]
     return notebook
 
 
@@ -65,12 +68,8 @@ def _fill(cell: NotebookNode, fields: Mapping[str, Any], version: str, region: r
         raise Refusal(f"Nothing generates the region {name!r}; use one of: {', '.join(fields) or '(none)'}.")
     text = fields[name]
     if not isinstance(text, str):
-        file = f"{_PICTURE}{name}-{version}.png"
-        if file not in cell.setdefault("attachments", {}):
-            png = io.BytesIO()
-            text.draw().savefig(png, format="png", bbox_inches="tight", metadata={"Software": None})
-            cell.attachments[file] = from_dict({"image/png": base64.b64encode(png.getvalue()).decode()})
-        text = f"![{text.alt}](attachment:{file})"
+        drawn = re.search(rf'\((data:\S+) "{version}"\)', region["body"])
+        text = f'![{text.alt}]({drawn[1] if drawn else _address(text.draw())} "{version}")'
     if cell.cell_type == "code":
         text = "".join(f"{region['indent']}{line}".rstrip() + "\n" for line in text.splitlines())
     else:
@@ -81,15 +80,20 @@ def _fill(cell: NotebookNode, fields: Mapping[str, Any], version: str, region: r
     return region["open"] + text + region["close"]
 
 
+def _address(figure: Any) -> str:
+    """A picture goes into the text, since Colab shows no attachments. Few colours keep it short."""
+    from PIL import Image  # which matplotlib brings
+
+    figure.savefig(drawn := io.BytesIO(), format="png", bbox_inches="tight")
+    Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(
+        png := io.BytesIO(), "png", optimize=True
+    )
+    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+
+
 def without_marks(notebook: NotebookNode) -> NotebookNode:
-    """Generated pictures move into the text, since Colab shows no attachments."""
     notebook = copy.deepcopy(notebook)
     for cell in notebook.cells:
         text, found = (_CODE if cell.cell_type == "code" else _MARKDOWN).subn(r"\g<body>", cell.source)
         cell.source = text.rstrip("\n") if found else text
-        for name in [name for name in cell.get("attachments", {}) if name.startswith(_PICTURE)]:
-            png = cell.attachments.pop(name)["image/png"]
-            cell.source = cell.source.replace(f"attachment:{name}", f"data:image/png;base64,{png}")
-        if cell.get("attachments") == {}:
-            del cell["attachments"]
     return notebook

@@ -112,8 +112,11 @@ def _cost(slips: Slips, paid: set[str]) -> float:
 
 def _best(stage: int, drawn: list[Plot], work: Work, case: Case, paid: set[str]) -> Slips | None:
     """The slips of the plot that shows π best; None if none shows it."""
-    found = (_slips(stage, shown, work) for shown in showing(drawn, _wanted(stage, work, case)))
-    seen = [slips for slips in found if slips is not None]
+    seen = []
+    for shown in showing(drawn, _wanted(stage, work, case)):
+        if (slips := _slips(stage, shown, work)) == {}:
+            return slips
+        seen += [slips] if slips else []
     return min(seen, key=lambda slips: (_cost(slips, paid), len(slips)), default=None)
 
 

@@ -30,6 +30,10 @@ class Ruling:
     fault: str = ""
     doubt: str = ""
 
+    @classmethod
+    def waiting(cls, certain: float, doubt: str, *findings: str) -> "Ruling":
+        return cls(certain, f"{DOUBT}\n{doubt}", flags=(doubt, *findings), doubt=doubt)
+
     def display(self) -> dict[str, Any]:
         """A display_data output. Its metadata lets feedback and reports read a notebook that either grader ran."""
         facts = {key: value for key, value in asdict(self).items() if key != "fault"}
@@ -44,7 +48,7 @@ class Ruling:
             return self
         if cause.doubt:
             found = f"As it ran here, it earns {self.score:g} of {points:g}. {self.doubt or self.message}"
-            return Ruling(self.score, f"{DOUBT}\n{cause.text}", flags=(cause.text, found), doubt=cause.text)
+            return Ruling.waiting(self.score, cause.text, found)
         if self.doubt or cause.error in self.message:
             return self
         return replace(self, message=f"{cause.text}\n{self.message}")
@@ -75,7 +79,7 @@ class Bench:
             # Rounded down, so that a mistake never rounds up to full marks.
             score = math.floor(verdict.share * points * 100 + 1e-6) / 100 if verdict.share < 1 - 1e-9 else points
             if verdict.doubt:
-                return Ruling(float(score), f"{DOUBT}\n{verdict.doubt}", flags=(verdict.doubt,), doubt=verdict.doubt)
+                return Ruling.waiting(float(score), verdict.doubt)
             return Ruling(float(score), verdict.message, tuple(verdict.mistakes), tuple(verdict.flags))
         except Exception:
             return Ruling(None, FAULT, fault=traceback.format_exc())

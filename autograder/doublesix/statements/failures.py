@@ -83,12 +83,12 @@ class Failures:
         if not causes:
             place = own_line(error, self._names) or _line(filename, node.lineno, "")
             causes = self._add(error, place, self._witness.ran(self._source))
-        if self._functions(error):
+        if begun := bool(self._functions(error)):
             self._places.setdefault(self._place(error), causes)
         if isinstance(node, ast.Import | ast.ImportFrom):
             self._lacking |= dict.fromkeys(effects(node).binds, error)
         for lost in (node, *unreached):
-            self._spoil(lost, causes, begun=lost is node and bool(self._functions(error)))
+            self._spoil(lost, causes, begun=begun and lost is node)
 
     def passes_over(self, unbound: str = "") -> bool:
         """Whether the exception in hand, from a guarded statement of a function, is only for what this machine lacks.
@@ -99,7 +99,7 @@ class Failures:
         if unbound:
             self._lacking.setdefault(unbound, error)
             return True
-        (frame, line), *deeper = _own_frames(error, self._names)
+        (frame, line), *deeper = own_frames(error, self._names)
         name = re.search(r"'(\w+)'", str(error)) if isinstance(error, NameError) else None  # a local one has no `name`
         lacked = self._lacking.get(name[1]) if name else None
         if deeper or not (lacked or isinstance(error, AttributeError) and error.obj is os):
@@ -150,7 +150,7 @@ class Failures:
         said, library = say(error), _missing_library(error)
         doubt = bool(witnessed or library) and not self._witness.saw(f"{type(error).__name__}: {error}")
         stopped = isinstance(error, KeyboardInterrupt)
-        if isinstance(error, NotImplementedError) and not error.args:
+        if is_stub(error):
             doubt, text = False, ""
         elif not doubt:  # a stopped cell has its own explanation
             text = "" if stopped else f"Your code failed with {said}{place}"
@@ -214,7 +214,7 @@ class Failures:
         return type(error), "".join(self._functions(error)[-1:])
 
     def _functions(self, error: BaseException) -> list[str]:
-        names = (frame.f_code.co_qualname.partition(".")[0] for frame, _ in _own_frames(error, self._names))
+        names = (frame.f_code.co_qualname.partition(".")[0] for frame, _ in own_frames(error, self._names))
         return [name for name in names if name.isidentifier()]
 
 
@@ -223,13 +223,17 @@ def say(error: BaseException) -> str:
     return f"{type(error).__name__}: {detail[:300]}".removesuffix(": ")
 
 
+def is_stub(error: BaseException) -> bool:
+    return isinstance(error, NotImplementedError) and not error.args
+
+
 def own_line(error: BaseException, names: dict[str, Any]) -> str:
     """For a message: the innermost line of the student's own that an exception passed through."""
-    lines = [_line(frame.f_code.co_filename, at, frame.f_code.co_name) for frame, at in _own_frames(error, names)]
+    lines = [_line(frame.f_code.co_filename, at, frame.f_code.co_name) for frame, at in own_frames(error, names)]
     return "".join(lines[-1:])
 
 
-def _own_frames(error: BaseException, names: dict[str, Any]) -> Iterator[tuple[FrameType, int]]:
+def own_frames(error: BaseException, names: dict[str, Any]) -> Iterator[tuple[FrameType, int]]:
     return ((frame, at) for frame, at in traceback.walk_tb(error.__traceback__) if frame.f_globals is names)
 
 

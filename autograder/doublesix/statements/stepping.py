@@ -10,7 +10,7 @@ from typing import Any
 
 from doublesix.statements import parsing
 from doublesix.statements.effects import effects
-from doublesix.statements.failures import Failures, Needs
+from doublesix.statements.failures import Failures, Needs, is_stub
 from doublesix.statements.guarding import GUARD, guarded
 from doublesix.statements.witness import Witness
 
@@ -68,7 +68,8 @@ class Stepper:
                 else:
                     self.failures.failed(node, error, cell_name, nodes[number + 1 :] if ends else [])
                 if ends:
-                    (result or SimpleNamespace()).error_in_exec = error
+                    if result is not None:
+                        result.error_in_exec = error
                     return True
             return False
         finally:
@@ -92,5 +93,6 @@ def _ends_the_cell(node: ast.stmt, error: BaseException) -> bool:
     """A stub, a `raise` that was put there to end it, `exit()`, or a limit on time, memory or files."""
     if isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOSPC, errno.EDQUOT):
         return True
-    stub = isinstance(error, NotImplementedError) and not error.args
-    return stub or type(node) is ast.Raise or isinstance(error, MemoryError) or not isinstance(error, Exception)
+    return (
+        is_stub(error) or type(node) is ast.Raise or isinstance(error, MemoryError) or not isinstance(error, Exception)
+    )

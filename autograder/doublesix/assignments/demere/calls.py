@@ -5,7 +5,6 @@ import inspect
 import os
 import shutil
 import tempfile
-import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path, PurePath
@@ -15,6 +14,7 @@ from typing import Any
 from doublesix.assignments.demere import trail
 from doublesix.assignments.demere.schema import NAMES
 from doublesix.checking import Student
+from doublesix.statements.failures import own_frames
 from doublesix.statements.tracing import statements
 
 
@@ -69,7 +69,7 @@ def failed_before(student: Student, error: BaseException) -> bool:
 
 
 def _place(student: Student, error: BaseException) -> tuple[Any, ...]:
-    lines = [(at.f_code, line) for at, line in traceback.walk_tb(error.__traceback__) if at.f_globals is student.names]
+    lines = [(at.f_code, line) for at, line in own_frames(error, student.names)]
     return type(error), lines[-1:]
 
 

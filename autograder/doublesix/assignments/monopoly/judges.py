@@ -46,12 +46,8 @@ def _period(work: Work) -> Verdict:
     raise hint("period", period=period)
 
 
-def _plot(stage: int, case: Case) -> Verdict:
-    return stems.plot(stage, case)
-
-
 dice, jail, chance, chest = (partial(_model, stage) for stage in range(4))
-dice_plot, jail_plot, chance_plot, chest_plot = (partial(_plot, stage) for stage in range(4))
+dice_plot, jail_plot, chance_plot, chest_plot = (partial(stems.plot, stage) for stage in range(4))
 
 
 def _income(found: Mapping[str, Any], work: Work) -> Verdict:

@@ -62,7 +62,7 @@ def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, Amiss]]:
             in_turn = squares[x.argsort().argsort()]
             named = in_words or (numbered and all(in_turn[mark] == numbered[mark] for mark in numbered))
             yield in_turn, {} if named else {"positions": {"first": x.min(), "last": x.max()}}
-            yield squares[pi[squares].argsort()][series["y"].argsort().argsort()], {"unordered": {}}
+            yield squares[pi[squares].argsort()][series["y"].argsort().argsort()], {"out of order": {}}
         elif squares.size == x.size and in_words:
             yield squares, {"merged": {}}
 

@@ -2,57 +2,25 @@
 
 import re
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
 from doublesix.assignments.monopoly import exact
 from doublesix.assignments.monopoly.board import DISTRIBUTIONS, PARTS
+from doublesix.assignments.monopoly.hints import Slip, hint
 from doublesix.assignments.monopoly.stem_reading import TOLERANCE, Shown, showing
 from doublesix.assignments.monopoly.work import Work, answer
 from doublesix.checking import Case, Doubt, Mistake, Verdict, plots
 from doublesix.checking.artists import Floats, Plot
 
-COSTS = {"merged": 0.5, "unordered": 0.5, "no stems": 0.4, "positions": 0.2, "vague title": 0.15}
+COSTS = {"merged": 0.5, "out of order": 0.5, "no stems": 0.4, "positions": 0.2, "vague title": 0.15}
 COSTS |= dict.fromkeys(["no title", "missing", "hidden", "scale"], 0.3)
 """What a plot of the right values can lose."""
 
 _SAYS_DICE = re.compile(r"dice|\bdie\b|roll|2d6|\b(no|without)\b.*(jail|card|special)", re.I)
+_PAID = " That cost points in an earlier plot, and not again."
 
-# fmt: off
-_HINTS = {
-    "no plot": ("draw no plot", "No plot was drawn for this part. Draw a stem plot of `{name}` in its cell."),
-    "old plot": ("plot an earlier part's π",
-        "The plot shows the distribution of an earlier part, and not this part's `{name}`."),
-    "other plot": ("plot something other than π",
-        "No plot here shows `{name}`. Draw one stem for each square, in order from 0 to 39, as high as its",
-        "probability."),
-    "no model": ("plot a π with no model behind it",
-        "The plot can earn marks once `{name}` is worked out from a transition matrix with this part's rules."),
-    "unseen": ("hide the stems", "With these axis limits, none of the stems can be seen."),
-    "merged": ("merge the squares that share a name in a plot",
-        "The heights are right, but squares with the same name share one place on the axis. Give each square its",
-        "own place, from 0 to 39."),
-    "unordered": ("plot the squares out of order",
-        "The heights are right, but the squares are not in the order of the board, from 0 to 39."),
-    "missing": ("leave a square out of a plot", "The plot has nothing on square {squares}."),
-    "no stems": ("draw no stems", "The values are right, but this is not a stem plot. See `plt.stem`."),
-    "scale": ("scale a plot wrongly", "The plot has the right shape, but its heights are not the probabilities."),
-    "hidden": ("hide stems with the axis limits", "The axis limits hide or cut off {count} of the stems."),
-    "no title": ("leave a plot untitled", "The plot shows no title."),
-    "vague title": ("do not mention the dice in the title",
-        "The title should say that this model has the dice only: use the word 'dice'."),
-    "positions": ("misnumber the squares in a plot",
-        "The squares run from {first:g} to {last:g} on its axis, and should run from 0 to 39."),
-}
-# fmt: on
-
-Slips = dict[str, Mistake]
-
-
-def hint(key: str, /, **values: Any) -> Mistake:
-    name, *lines = _HINTS[key]
-    return Mistake(" ".join(lines).format(**values), name)
+Slips = dict[str, Slip]
 
 
 def plot(stage: int, case: Case) -> Verdict:
@@ -71,16 +39,13 @@ def plot(stage: int, case: Case) -> Verdict:
         failure = Doubt(plots.UNREAD) if plots.unread(drawn) else _no_match(stage, drawn, work, case)
         # A function that draws the same whatever it is given, or nothing, earns nothing.
         follows = any(misdrawn) and _heights(drawn) not in [[], *misdrawn] and work.own_distributions(stage)
-        if follows and isinstance(failure, Mistake) and failure.name == hint("other plot", name="").name:
-            return Verdict(1, f"{failure.message} That cost points in an earlier plot, and not again.")
+        if follows and isinstance(failure, Slip) and failure.key == "other plot":
+            return Verdict(1, failure.message + _PAID)
         raise failure
     share = max(0.0, 1 - _cost(slips, paid))
     if "no stems" in slips.keys() - paid and any(one["unread"] for one in drawn):  # dots on hand-made stems, perhaps
         return Doubt(plots.UNREAD).verdict(share)
-    lines = [
-        slip.message + " That cost points in an earlier plot, and not again." * (key in paid)
-        for key, slip in slips.items()
-    ]
+    lines = [slip.message + _PAID * (key in paid) for key, slip in slips.items()]
     return Verdict(share, "\n".join(lines) or "Correct.", tuple(slips[key].name for key in slips if key not in paid))
 
 

@@ -6,7 +6,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # A notebook cannot keep bytecode, so the libraries that only notebooks import are compiled here.
 FOR_NOTEBOOKS := $(addprefix .venv/lib/*/site-packages/,networkx scipy seaborn statsmodels sympy tqdm)
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: .venv/installed
 	$(BIN)/doublesix demo
@@ -14,10 +14,14 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto --dist worksteal
 
+quick: .venv/installed-dev
+	$(BIN)/pytest -q -n auto --dist worksteal --quick
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

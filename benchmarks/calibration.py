@@ -15,20 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
-from doublesix.assignments.demere import dice
-from doublesix.assignments.demere.schema import ROLLS, ROUNDS
-from doublesix.assignments.miniopoly import (
-    comparison,
-    exact,
-    judge_estimate,
-    judge_results,
-    judges,
-    probe_turn,
-    samples,
-)
-from doublesix.assignments.miniopoly.probe_game import OWN_GAMES
+from doublesix.assignments.demere.judges import dice
+from doublesix.assignments.demere.rules import ROLLS, ROUNDS
+from doublesix.assignments.miniopoly import judges
+from doublesix.assignments.miniopoly.judges import comparison, estimate_mark, exact, game_results, samples
+from doublesix.assignments.miniopoly.judges.variants import Variant
+from doublesix.assignments.miniopoly.probes import turn_law
+from doublesix.assignments.miniopoly.probes.game_loop import OWN_GAMES
 from doublesix.assignments.miniopoly.rules import GAMES, SQUARES, Rules
-from doublesix.assignments.miniopoly.variants import Variant
 from doublesix.checking import chance
 
 LEVEL = 0.05
@@ -99,7 +93,7 @@ def miniopoly() -> Iterator[Test]:
         return not samples.estimates(share, rng.binomial(GAMES, law[0]), GAMES, GAMES, alpha)
 
     def succession(rng: Rng, error: float, alpha: float) -> bool:
-        steps = rng.integers(6, size=(2, probe_turn.RUN_CALLS)).sum(axis=0)
+        steps = rng.integers(6, size=(2, turn_law.RUN_CALLS)).sum(axis=0)
         steps = np.where(rng.random(steps.size) < error, np.roll(steps, 1), steps)
         return not samples.independent(steps, [(6 - abs(total - 5)) / 36 for total in range(11)], alpha)
 
@@ -112,16 +106,16 @@ def miniopoly() -> Iterator[Test]:
     zeroed = "{} of games are recorded as 0"
     yield Test("sampled turn", judges.TURN_ALPHA / 2, sampled_turn(rules), "{} of turns are a roll of 7")
     yield Test("sampled turn, succession", judges.TURN_ALPHA / 4, succession, "{} of rolls repeat the last")
-    yield Test("final_cash, exact law", judge_results.FINAL_CASH_ALPHA, fits, zeroed)
-    yield Test(f"final_cash, {OWN_GAMES} own games", judge_results.FINAL_CASH_ALPHA, alike, zeroed)
-    yield Test("final_cash, repeats", judge_results.REPEATS_ALPHA, repeats, "{} of games are copies")
-    yield Test("p_bankrupt, exact value", judge_estimate.ESTIMATE_ALPHA, estimate, "too high by {} of games")
-    yield Test("p_bankrupt, own games", judge_estimate.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
+    yield Test("final_cash, exact law", game_results.FINAL_CASH_ALPHA, fits, zeroed)
+    yield Test(f"final_cash, {OWN_GAMES} own games", game_results.FINAL_CASH_ALPHA, alike, zeroed)
+    yield Test("final_cash, repeats", game_results.REPEATS_ALPHA, repeats, "{} of games are copies")
+    yield Test("p_bankrupt, exact value", estimate_mark.ESTIMATE_ALPHA, estimate, "too high by {} of games")
+    yield Test("p_bankrupt, own games", estimate_mark.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
 
 
 def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
     """The turn's test where its draws cannot be followed, from every square with plenty of cash."""
-    cash, right = probe_turn.plenty(rules), Variant.right(rules)
+    cash, right = turn_law.plenty(rules), Variant.right(rules)
     moves = np.array([(start, cash, *move) for start in range(SQUARES) for move in exact.moves(rules, start)])
     moves[:, 3] += cash
     outcomes, index = np.unique(moves[:, :4], axis=0, return_inverse=True)
@@ -131,7 +125,7 @@ def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
 
     def rejects(rng: Rng, error: float, alpha: float) -> bool:
         law = (1 - error) * chances + error * sevens + 1e-15
-        counts = np.concatenate([rng.multinomial(probe_turn.RICH_CALLS, law[at] / law[at].sum()) for at in starts])
+        counts = np.concatenate([rng.multinomial(turn_law.RICH_CALLS, law[at] / law[at].sum()) for at in starts])
         rows = comparison.compare(comparison.Observed(np.column_stack([outcomes, counts]), exact=False), right)
         return bool(rows.impossible.any() or comparison.miscounted(rows, False, alpha).any())
 

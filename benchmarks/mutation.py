@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-import harness
 import mutation_oracle as oracle
+from support import harness
 
 from doublesix.running.jobs import Limits
 

@@ -21,8 +21,9 @@ from pathlib import Path
 import psutil
 from nbformat.v4 import new_code_cell
 
-from doublesix.running import family, launch
+from doublesix.running import launch
 from doublesix.running.jobs import Limits
+from doublesix.running.supervisor import processes
 
 ASSIGNMENTS = ["miniopoly", "monopoly", "demere"]
 SCRIPTS = Path(sys.executable).parent
@@ -86,7 +87,7 @@ def timed(command: list, folder: Path, env: dict[str, str] | None = None) -> Tim
 def build(released: Path, root: Path, size: int, styles: int) -> Path:
     """A course with `size` submissions. Each assignment's go round `styles` evenly spaced styles of its corpus."""
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
-    import harness
+    from support import harness
 
     from doublesix.course.folder import Course
 
@@ -120,11 +121,11 @@ def run_bare(path: Path) -> None:
     from IPython import get_ipython
     from matplotlib_inline.backend_inline import flush_figures
 
-    from doublesix.checking import hook
-    from doublesix.running import seeds
+    from doublesix.running.kernel import seeds
+    from doublesix.suites import hook
 
     shell = get_ipython()
-    hook.session.send = lambda report: None
+    hook.state.send = lambda report: None
     seeds.plant(0)
     cells = json.loads(path.read_text(encoding="utf-8"))["cells"][1:-1]
     sources = [shell.transform_cell("".join(cell["source"])) for cell in cells if cell["cell_type"] == "code"]
@@ -169,7 +170,7 @@ def row(name: str, size: int, timing: Timing) -> None:
 
 
 def compare(work: Path, size: int, large: int) -> None:
-    family.adopt_orphans()  # So that every descendant's CPU time is counted.
+    processes.adopt_orphans()  # So that every descendant's CPU time is counted.
     timed([sys.executable, "-m", "compileall", "-q", launch.PACKAGE], work)
     timed([SCRIPTS / "doublesix", "init", "released"], work)
     released, styles = work / "released", max(size // len(ASSIGNMENTS), 1)

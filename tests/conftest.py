@@ -1,20 +1,35 @@
 import shutil
+import signal
+import subprocess
+from multiprocessing.process import BaseProcess
 
 import pytest
-import small
-from browser import chromium, page  # noqa: F401
+from support import small
+from support.browser import chromium, page  # noqa: F401
 
-from doublesix.course import release, starter
+from doublesix import release
+from doublesix.course import starter
 from doublesix.course.folder import Course
 
 
 def pytest_addoption(parser):
     parser.addoption("--whole-corpus", action="store_true", help="compare every made-up answer with stock nbgrader")
+    parser.addoption("--quick", action="store_true", help="skip each test that would start a kernel or other process")
 
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that no worker is left with one at the end."""
-    items.sort(key=lambda item: item.path.stem not in ("test_grading", "test_install"))
+    items.sort(key=lambda item: item.path.stem not in ("test_grade", "test_install"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _however_started(pytestconfig):
+    """A shell starts a background job with SIGINT ignored, and the processes that tests start would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, start in [(subprocess.Popen, "_execute_child"), (BaseProcess, "start")] * pytestconfig.option.quick:
+            patch.setattr(owner, start, lambda *_, **__: pytest.skip("it starts a process"))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -43,5 +58,5 @@ def released_sums(tmp_path_factory):
 
 @pytest.fixture
 def sums(released_sums, tmp_path):
-    """The small course of tests/small.py, released."""
+    """The small course of support/small.py, released."""
     return Course(shutil.copytree(released_sums, tmp_path / "sums"))

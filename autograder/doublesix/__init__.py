@@ -9,6 +9,6 @@ def __getattr__(name: str) -> Any:
     """Imported on first use, so that the command line can set numpy up before it is loaded."""
     if name not in __all__:
         raise AttributeError(name)
-    from doublesix.checking import hook
+    from doublesix.suites import hook
 
     return getattr(hook, name)

@@ -1,4 +1,8 @@
-"""The errors that reach an instructor as a sentence rather than a traceback."""
+"""What reaches an instructor as a sentence rather than a traceback."""
+
+import logging
+
+log = logging.getLogger("doublesix")
 
 
 class Refusal(Exception):

@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from doublesix.checking import artists, frames
-from doublesix.checking.artists import Plot, Series
+from doublesix.checking._drawings import artists, frames
+from doublesix.checking._drawings.artists import Plot, Series
 
 MOST_AXES = 100
 """How many axes are followed at once, and how many plots are kept between two calls of `take`: the latest ones."""
@@ -28,7 +28,7 @@ class _Followed:
 
 
 @dataclass
-class _Recorder:
+class _Recording:
     started: bool = False
     paused: bool = False
     axes: dict[Any, _Followed] = field(default_factory=dict)
@@ -58,7 +58,7 @@ class _Recorder:
         followed.histograms = []
 
 
-_recorder = _Recorder()
+_recorder = _Recording()
 taken: list[int] = []
 """How many plots each call of `take` gave."""
 

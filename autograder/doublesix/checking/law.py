@@ -7,10 +7,10 @@ then bear the result out. If they do not, or if anything goes wrong on the way, 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from doublesix.checking.effort import Budget as Budget
-from doublesix.checking.subject import Arguments, Raised, Subject, Tree
-from doublesix.checking.subject import Unfollowable as Unfollowable
-from doublesix.checking.tape import MOST_BRANCHES
+from doublesix.checking._steering.effort import Budget as Budget
+from doublesix.checking._steering.random_function import Arguments, Raised, RandomFunction, Tree
+from doublesix.checking._steering.random_function import Unfollowable as Unfollowable
+from doublesix.checking._steering.tape import MOST_BRANCHES
 
 REPEATS, CONFIRMING_CALLS = 2000, 4000
 
@@ -36,7 +36,7 @@ def law(function: Callable[..., Hashable], *args: Any, seconds: float = 2, calls
         return function(*args)
 
     call.__module__ = getattr(function, "__module__", "")  # which the search takes for no library
-    subject = Subject(call)
+    subject = RandomFunction(call)
     subject.call(())  # whatever it sets up on its first call must be real
     subject.weigh([()] * 5)
 

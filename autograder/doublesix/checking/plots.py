@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from doublesix.checking import bins
-from doublesix.checking.artists import Floats, Plot, Series, joined
+from doublesix.checking._drawings import bins
+from doublesix.checking._drawings.artists import Floats, Plot, Series, joined
 
 UNREAD = "The plot is an image, or is made of shapes that the grader cannot turn back into numbers."
 

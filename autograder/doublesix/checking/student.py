@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking.verdicts import Doubt, Mistake
-from doublesix.statements.failures import Needs, own_line, say
+from doublesix.statements.exceptions import own_line, say
+from doublesix.statements.failures import Needs
 from doublesix.statements.tracing import statements
 
 

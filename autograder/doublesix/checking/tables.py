@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublesix import files
-from doublesix.checking.pieces import Column, Lines
+from doublesix.checking._pieces import Column, Lines
 from doublesix.checking.verdicts import Mistake
 
 MAX_BYTES = 64_000_000

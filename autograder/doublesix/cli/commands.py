@@ -7,29 +7,31 @@ import itertools
 import sys
 from pathlib import Path
 
-from doublesix.checking.suites import is_course
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
 from doublesix.course import starter
 from doublesix.course.folder import Course
-from doublesix.course.results import Result
-from doublesix.course.workshop import Workshop
 from doublesix.errors import Refusal
+from doublesix.grading.pool import Pool
+from doublesix.grading.results import Result
+from doublesix.running.jobs import Limits
+from doublesix.running.runner import Runner
+from doublesix.suites import is_course
 
 
 def demo(folder: Path | None) -> bool:
-    from doublesix.course import grading
     from doublesix.course.demo import enrol
-    from doublesix.course.release import release as build
+    from doublesix.course.grade import grade_course
     from doublesix.pages.feedback import page_path
     from doublesix.pages.report import write_report
+    from doublesix.release import release as build
 
     names = (Path("doublesix-demo" + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))
     folder = folder or next(name for name in names if not name.exists())
     starter.init(folder)
     course = Course(folder)
     enrol(course, build(course))
-    results = grading.grade(course).results
+    results = grade_course(course).results
     terminal.marks(results)
     write_report(course, _classes(course, []), course.root / "report.html")
     example = next(r for r in results if r.assignment == "miniopoly" and any(c.status == "partial" for c in r.checks))
@@ -48,15 +50,13 @@ def init(folder: Path) -> bool:
 
 
 def release(assignments: list[str], change_rules: bool) -> bool:
-    from doublesix.course.lines import is_test, points
-    from doublesix.course.release import release as build
+    from doublesix.notebooks.cells import is_test, points
+    from doublesix.release import release as build
 
     course, rows = Course(Path()), []
-    for paper in build(course, assignments, change_rules):
-        automatic = sum(points(cell) for one in paper.templates.values() for cell in one.graded.cells if is_test(cell))
-        rows.append(
-            [paper.name, automatic, paper.max_score - automatic, course.show(course.path("release", paper.name))]
-        )
+    for one in build(course, assignments, change_rules):
+        automatic = sum(points(cell) for each in one.templates.values() for cell in each.graded.cells if is_test(cell))
+        rows.append([one.name, automatic, one.max_score - automatic, course.show(course.path("release", one.name))])
     table(["assignment", "automatic", "by hand", "give students"], rows)
     say("Proved: solutions earn every automatic point, blank notebooks earn none, nothing leaks, the points add up.")
     return True
@@ -64,10 +64,10 @@ def release(assignments: list[str], change_rules: bool) -> bool:
 
 def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
     course = Course(Path()) if is_course(Path()) else None
-    with Workshop(course, jobs) as workshop:
-        from doublesix.course import loose
+    with Pool(course.runner() if course else Runner(Limits()), jobs) as pool:
+        from doublesix.course.check import check_notebooks
 
-        results = loose.check(notebooks, course, workshop)
+        results = check_notebooks(notebooks, course, pool)
     if json:
         terminal.as_json([r.to_json() | {"file": str(path)} for path, r in zip(notebooks, results, strict=True)])
     for path, result in zip(notebooks, results, strict=True):
@@ -91,10 +91,10 @@ def collect(assignment: str, download: Path, system: str | None, replace: bool) 
 
 def grade(assignments: list[str], student: str | None, force: bool, jobs: int | None, json: bool) -> bool:
     course = Course(Path())
-    with Workshop(course, jobs) as workshop:
-        from doublesix.course import grading
+    with Pool(course.runner(), jobs) as pool:
+        from doublesix.course.grade import grade_course
 
-        graded = grading.grade(course, assignments, student, force, workshop)
+        graded = grade_course(course, assignments, student, force, pool)
     if json:
         terminal.as_json([result.to_json() for result in graded.results])
     else:
@@ -110,7 +110,7 @@ def grade(assignments: list[str], student: str | None, force: bool, jobs: int | 
 
 
 def feedback(assignments: list[str], zip: str | None) -> bool:
-    from doublesix.lms.packs import pack_feedback
+    from doublesix.lms.export.feedback_zip import pack_feedback
     from doublesix.pages.feedback import write_feedback
 
     course = Course(Path())
@@ -183,7 +183,7 @@ def deadline(assignment: str, when: str | None, student: str | None) -> bool:
 def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:
     """The standings in the wanted assignments, or in all that have submissions."""
     from doublesix.course import deadlines
-    from doublesix.course.standing import standings
+    from doublesix.course.current import standings
 
     names = course.assignments(wanted)
     names = [name for name in names if wanted or course.students(name) or course.students(name, "autograded")]

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from doublesix.course.results import Result
+from doublesix.grading.results import Result
 
 _COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "manual": "blue", "error": "magenta"}
 

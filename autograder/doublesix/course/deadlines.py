@@ -13,7 +13,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import func
 from traitlets import Float
 
-from doublesix.course import records
+from doublesix.course import state
 from doublesix.course.folder import Course
 from doublesix.errors import Refusal
 
@@ -195,9 +195,9 @@ def _waiting(course: Course, assignment: str) -> dict[str, timedelta]:
     def build(data: dict) -> dict[str, timedelta]:
         return {student: timedelta(seconds=seconds) for student, seconds in data["seconds"].items()}
 
-    return records.read(_waiting_file(course, assignment), build, "grant those extensions again") or {}
+    return state.read(_waiting_file(course, assignment), build, "grant those extensions again") or {}
 
 
 def _keep_waiting(course: Course, assignment: str, waiting: dict[str, timedelta]) -> None:
     seconds = {student: extension.total_seconds() for student, extension in waiting.items()}
-    records.write(_waiting_file(course, assignment), {"seconds": seconds})
+    state.write(_waiting_file(course, assignment), {"seconds": seconds})

@@ -1,4 +1,4 @@
-"""A small made-up class: the masters' solutions, with slips that real students make."""
+"""A small made-up class: the masters' solutions, with mistakes that real students make."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,13 @@ import nbformat
 from nbgrader.utils import is_solution
 
 from doublesix.course.folder import Course
-from doublesix.course.marking import Paper
-from doublesix.course.worked import answered
 from doublesix.files import write_atomically
+from doublesix.grading.assignment import Assignment
+from doublesix.notebooks.worked import answered
 
 NO_SIX = {"random.randint(1, 6), random.randint(1, 6)": "np.random.randint(1, 6), np.random.randint(1, 6)"}
 
-SLIPS: dict[str, dict[str, dict[str, str]]] = {
+MISTAKES: dict[str, dict[str, dict[str, str]]] = {
     "made-up-correct": {"miniopoly": {}, "monopoly": {}, "demere": {}},
     "made-up-hasty": {
         "miniopoly": NO_SIX | {'plt.xlabel("Final cash (dollars)")\n': ""},
@@ -28,17 +28,17 @@ SLIPS: dict[str, dict[str, dict[str, str]]] = {
 """By student and assignment: text of the solution, and what the student wrote instead."""
 
 
-def enrol(course: Course, papers: Sequence[Paper]) -> None:
-    for paper in papers:
-        template = paper.templates[paper.name]
+def enrol(course: Course, assignments: Sequence[Assignment]) -> None:
+    for assignment in assignments:
+        template = assignment.templates[assignment.name]
         notebooks = {"made-up-blank": template.released}
-        for student, slips in SLIPS.items():
+        for student, mistakes in MISTAKES.items():
             notebooks[student] = answered(template)
             for cell in filter(is_solution, notebooks[student].cells):
                 if cell.cell_type == "markdown":
                     cell.source = "A made-up answer, for you to mark in nbgrader's formgrader."
-                for right, wrong in slips[paper.name].items():
+                for right, wrong in mistakes[assignment.name].items():
                     cell.source = cell.source.replace(right, wrong)
         for student, notebook in notebooks.items():
-            path = course.path("submitted", paper.name, student) / f"{paper.name}.ipynb"
+            path = course.path("submitted", assignment.name, student) / f"{assignment.name}.ipynb"
             write_atomically(path, nbformat.writes(notebook))

@@ -4,7 +4,6 @@ nbgrader is imported only where it is used. That takes seconds, in which a comma
 """
 
 import dataclasses
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,15 +15,14 @@ from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from doublesix.checking.suites import is_course
-from doublesix.errors import Refusal
+from doublesix.errors import Refusal, log
 from doublesix.running.jobs import Limits
+from doublesix.running.runner import Runner
+from doublesix.suites import is_course
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from nbgrader.coursedir import CourseDirectory
-
-log = logging.getLogger("doublesix")
 
 
 class Course:
@@ -85,6 +83,10 @@ class Course:
             if not _is_like(value, defaults[key]):
                 raise Refusal(f"nbgrader_config.py: c.DoubleSix.{key} cannot be {value!r}; try {defaults[key]!r}.")
         return Limits(**settings)
+
+    def runner(self) -> Runner:
+        """Use it in a `with` block."""
+        return Runner(self.limits, [self.root], self.checks, self.config)
 
     def gradebook(self) -> "Gradebook":
         """Use it in a `with` block."""

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from nbgrader.utils import find_all_files
 
-from doublesix.course import results
 from doublesix.course.folder import Course
 
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
@@ -46,16 +45,3 @@ def submitted_digest(course: Course, assignment: str, student: str) -> str:
 def autograded_digest(course: Course, assignment: str, student: str) -> str:
     folder = course.path("autograded", assignment, student)
     return digest(sorted(folder.glob("*.ipynb")), folder)
-
-
-def record(course: Course, assignment: str, student: str) -> results.Result | None:
-    """Our record of grading, unless `nbgrader autograde` has replaced that work since."""
-    result = results.load(course, assignment, student)
-    return result if result and result.stamp in ("", autograded_digest(course, assignment, student)) else None
-
-
-def is_stale(course: Course, result: results.Result) -> bool:
-    """Whether other files were handed in after this result was recorded."""
-    if not result.submitted or not course.path("submitted", result.assignment, result.student).is_dir():
-        return False
-    return result.submitted != submitted_digest(course, result.assignment, result.student)

@@ -8,14 +8,15 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from doublesix.course import submissions, templates
+from doublesix.course import submissions
 from doublesix.course.folder import Course
-from doublesix.course.grading import released_paper
-from doublesix.course.lines import is_test, points
+from doublesix.course.released import released_assignment
 from doublesix.errors import Refusal
 from doublesix.files import write_atomically
 from doublesix.gradescope import wheel
 from doublesix.gradescope.run import SETTINGS
+from doublesix.notebooks import templates
+from doublesix.notebooks.cells import is_test, points
 from doublesix.running.jobs import Limits
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
@@ -24,36 +25,34 @@ CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "proces
 """For 768 MB, and for 10 minutes on half a processor: twenty endless cells then take 205 of its 300 seconds."""
 
 
-def build(course: Course, assignment: str, output: Path, visibility: str) -> Path:
+def build(course: Course, name: str, output: Path, visibility: str) -> Path:
     """Write the autograder for an assignment as it was released. `visibility` is when students see their marks."""
     if visibility not in VISIBILITIES:
         raise Refusal(f"{visibility!r} is not a visibility; choose from: {', '.join(VISIBILITIES)}.")
     _require_free(output, course)
-    paper = released_paper(course, assignment)
-    for template in paper.templates.values():
+    assignment = released_assignment(course, name)
+    for template in assignment.templates.values():
         if (language := template.graded.metadata.get("kernelspec", {}).get("language", "python")) != "python":
             raise Refusal(
                 f"{template.name}.ipynb is in {language}, and the zip runs only Python: use `doublesix grade`."
             )
-    if not any(is_test(cell) and points(cell) for each in paper.templates.values() for cell in each.graded.cells):
-        raise Refusal(
-            f"{assignment} has no automatic points, so it needs no autograder: mark it by hand in Gradescope."
-        )
+    if not any(is_test(cell) and points(cell) for each in assignment.templates.values() for cell in each.graded.cells):
+        raise Refusal(f"{name} has no automatic points, so it needs no autograder: mark it by hand in Gradescope.")
     settings = {
-        "assignment": assignment,
+        "assignment": name,
         "visibility": visibility,
         "limits": asdict(_fitted(course.limits)),
-        "notebooks": {name: [each.graded, each.released] for name, each in paper.templates.items()},
-        "others": _others(course, assignment),
+        "notebooks": {title: [each.graded, each.released] for title, each in assignment.templates.items()},
+        "others": _others(course, name),
     }
-    files = {name: _script(name) for name in ("setup.sh", "run_autograder")}
+    files = {file: _script(file) for file in ("setup.sh", "run_autograder")}
     files[SETTINGS] = json.dumps(settings, indent=1).encode()
     files["python-version"] = f"{sys.version_info.major}.{sys.version_info.minor}\n".encode()
     files["constraints.txt"] = wheel.constraints().encode()
     files.update([wheel.build()])
     if (extra := course.root / "gradescope-requirements.txt").is_file():
         files["requirements.txt"] = extra.read_bytes()
-    files |= {f"data/{name}": path.read_bytes() for name, path in paper.data.items()}
+    files |= {f"data/{file}": path.read_bytes() for file, path in assignment.data.items()}
     for path in submissions.files_in(course.checks, ["__pycache__", ".ipynb_checkpoints"]):
         files[f"checks/{path.relative_to(course.checks).as_posix()}"] = path.read_bytes()
     write_atomically(output, wheel.zipped(files))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from doublesix.course.results import CheckResult, Result
+from doublesix.grading.results import CheckResult, Result
 
 _NOT_A_MARK = "The 0 shown is not a mark for your work."
 _ONLY_CERTAIN = (

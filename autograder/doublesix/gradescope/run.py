@@ -10,13 +10,14 @@ from typing import Any
 
 import nbformat
 
-from doublesix.checking import suites
-from doublesix.course.lines import check_lines
-from doublesix.course.marking import Paper, copy_files, mark
+from doublesix import suites
 from doublesix.course.submissions import files_in
-from doublesix.course.templates import Template
-from doublesix.course.workshop import scratch_folder
+from doublesix.files import copy_files, scratch_folder
 from doublesix.gradescope.results import to_gradescope
+from doublesix.grading.assignment import Assignment
+from doublesix.grading.submission import mark
+from doublesix.notebooks.cells import check_lines
+from doublesix.notebooks.templates import Template
 from doublesix.running.jobs import Limits
 from doublesix.running.runner import Runner
 
@@ -28,22 +29,24 @@ def grade(root: Path) -> dict[str, Any]:
     """Everything secret is read first, so that grading can go on as a user who may not read it."""
     source = root / "source"
     settings = json.loads((source / SETTINGS).read_bytes())
-    others = [Paper(name, _templates(notebooks)) for name, notebooks in settings["others"].items()]
+    others = [Assignment(name, _templates(notebooks)) for name, notebooks in settings["others"].items()]
     with scratch_folder() as desk:
         files = _copy(root / "submission", desk / "submission")
         data = _copy(source / "data", desk / "data")
-        paper = Paper(settings["assignment"], _templates(settings["notebooks"]), data, root / "doublesix" / "checks")
-        _load_judges(paper)
+        assignment = Assignment(
+            settings["assignment"], _templates(settings["notebooks"]), data, root / "doublesix" / "checks"
+        )
+        _load_judges(assignment)
         if _can_give_up_root():
             _give_up_root(desk)
             print("The notebook runs as an unprivileged user, who cannot read source/ or write results/.")
         else:
             print("The notebook runs as the same user as the grader.")
         hidden = [source, root / "results", root / "submission_metadata.json", desk]
-        with Runner(Limits(**settings["limits"]), hidden, paper.checks) as runner, scratch_folder() as scratch:
+        with Runner(Limits(**settings["limits"]), hidden, assignment.checks) as runner, scratch_folder() as scratch:
             if runner.unprotected:
                 print(f"Not protected here, within that user's rights: {'; '.join(runner.unprotected)}.")
-            result = mark(runner, paper, "student", list(files.values()), scratch, others).result
+            result = mark(runner, assignment, "student", list(files.values()), scratch, others).result
     if result.problem:
         result.problem = _for_student(result.problem.replace(f"{desk / 'submission'}{os.sep}", ""))
     for check in result.checks:
@@ -62,11 +65,11 @@ def _copy(folder: Path, target: Path) -> dict[str, Path]:
     return {name: target / name for name in files}
 
 
-def _load_judges(paper: Paper) -> None:
+def _load_judges(assignment: Assignment) -> None:
     """setup.sh has made their files private."""
-    for line in (line for template in paper.templates.values() for line in check_lines(template.graded)):
+    for line in (line for template in assignment.templates.values() for line in check_lines(template.graded)):
         with contextlib.suppress(Exception):  # a broken suite is reported where it is judged
-            suites.locate(line.name, paper.checks)[0].module("judges")
+            suites.locate(line.name, assignment.checks)[0].module("judges")
 
 
 def _can_give_up_root() -> bool:

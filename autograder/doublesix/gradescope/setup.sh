@@ -53,7 +53,7 @@ chmod -R a+rwX "$home/matplotlib"
 # Of the checks' code, a notebook's user may read only what the probes import.
 "$python" -I - "$home/checks" <<'PYTHON'
 import contextlib, pathlib, sys
-from doublesix.checking import suites
+from doublesix import suites
 
 found = suites.everything(pathlib.Path(sys.argv[1]))
 for suite in found:

@@ -31,12 +31,12 @@ _LINK = "it is a link or a device, and those are never followed"
 
 
 @dataclass
-class Allowance:
+class Quota:
     """What may still be unpacked, going by the sizes that an archive declares. Reading holds it to them."""
 
     files: int = 50_000
     megabytes: int = 2000
-    within: "Allowance | None" = None
+    within: "Quota | None" = None
     _spent: list[int] = field(default_factory=lambda: [0, 0])
 
     def spend(self, files: int, size: int) -> None:
@@ -47,8 +47,8 @@ class Allowance:
             self.within.spend(files, size)
         self._spent = [files_then, size_then]
 
-    def for_one_student(self) -> "Allowance":
-        return Allowance(2000, 200, self)
+    def for_one_student(self) -> "Quota":
+        return Quota(2000, 200, self)
 
 
 @dataclass(eq=False)
@@ -58,16 +58,16 @@ class File:
     size: int
     load: Callable[[int], bytes]
     """Returns at most so many bytes from the start."""
-    fault: str = ""
+    obstacle: str = ""
     zipped_at: float | None = None
     """The date in the archive, as a number that sorts."""
     inside: "File | None" = None
 
     def __post_init__(self) -> None:
         if self.bad_name:
-            self.fault = f"its name would lead out of the folder, or is past the limit of {MAX_NAME} characters"
+            self.obstacle = f"its name would lead out of the folder, or is past the limit of {MAX_NAME} characters"
         elif self.size > MAX_FILE:
-            self.fault = f"it is past the limit of {MAX_FILE // MB} MB for one file"
+            self.obstacle = f"it is past the limit of {MAX_FILE // MB} MB for one file"
 
     @property
     def bad_name(self) -> bool:
@@ -83,8 +83,8 @@ class File:
         return self.inside.depth + 1 if self.inside else 0
 
     def read(self, limit: int = MAX_FILE) -> bytes:
-        if self.fault:
-            raise Problem(self.fault)
+        if self.obstacle:
+            raise Problem(self.obstacle)
         try:
             return self.load(min(limit, self.size + 1))
         except _DAMAGE as error:
@@ -114,18 +114,18 @@ def is_litter(name: str) -> bool:
 
 
 @contextmanager
-def open_download(path: Path, allowance: Allowance) -> Iterator[list[File]]:
+def open_download(path: Path, quota: Quota) -> Iterator[list[File]]:
     """A folder, a zip, or one loose file."""
     try:
         if path.is_dir():
-            files = list(_walk(path, allowance))
+            files = list(_walk(path, quota))
         elif not path.is_file():
             raise Problem("there is no such file or folder")
         elif not (loose := _on_disk(path.resolve(), path.name)).is_zip and not zipfile.is_zipfile(path):
             files = [loose]
         else:
             with _open_zip(path) as archive:
-                yield _members(archive, allowance, None)
+                yield _members(archive, quota, None)
             return
         yield files
     except Problem as error:
@@ -134,10 +134,10 @@ def open_download(path: Path, allowance: Allowance) -> Iterator[list[File]]:
         ) from error
 
 
-def unpack(file: File, allowance: Allowance) -> list[File]:
+def unpack(file: File, quota: Quota) -> list[File]:
     if file.depth >= MAX_DEPTH:
         raise Problem(f"it is past the limit of {MAX_DEPTH} zips within one another")
-    return _members(_open_zip(io.BytesIO(file.read())), allowance, file)
+    return _members(_open_zip(io.BytesIO(file.read())), quota, file)
 
 
 def _open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
@@ -147,31 +147,31 @@ def _open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
         raise Problem("it is damaged, cut short, or no zip") from error
 
 
-def _members(archive: zipfile.ZipFile, allowance: Allowance, inside: File | None) -> list[File]:
+def _members(archive: zipfile.ZipFile, quota: Quota, inside: File | None) -> list[File]:
     def load(info: zipfile.ZipInfo, limit: int) -> bytes:
         with archive.open(info) as stream:
             return stream.read(limit)
 
     entries = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
-    allowance.spend(len(entries), sum(info.file_size for info in entries))
+    quota.spend(len(entries), sum(info.file_size for info in entries))
     if any(info.flag_bits & 1 for info in entries):
         raise Problem("it is locked with a password")
     files = []
     for info in entries:
-        name, fault = info.filename, ""
+        name, obstacle = info.filename, ""
         if not info.flag_bits & 0x800:  # the standard says cp437, but many programs write UTF-8 all the same
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG):
-            fault = _LINK
+            obstacle = _LINK
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            fault = "it is compressed in an unusual way, so unpack it by hand"
+            obstacle = "it is compressed in an unusual way, so unpack it by hand"
         date = float("{}{:02}{:02}{:02}{:02}{:02}".format(*info.date_time))
-        files.append(File(_tidy(name), info.file_size, partial(load, info), fault, date, inside))
+        files.append(File(_tidy(name), info.file_size, partial(load, info), obstacle, date, inside))
     return files
 
 
-def _walk(root: Path, allowance: Allowance) -> Iterator[File]:
+def _walk(root: Path, quota: Quota) -> Iterator[File]:
     def unreadable(error: OSError) -> None:
         raise Problem(f"{error.filename} cannot be read")
 
@@ -180,7 +180,7 @@ def _walk(root: Path, allowance: Allowance) -> Iterator[File]:
         for name in sorted(names + [name for name in folders if Path(folder, name).is_symlink()]):
             path = Path(folder, name)
             file = _on_disk(path, path.relative_to(root).as_posix())
-            allowance.spend(1, 0 if file.fault else file.size)
+            quota.spend(1, 0 if file.obstacle else file.size)
             yield file
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from doublesix.course import records
+from doublesix.course import state
 from doublesix.course.folder import Course
 
 
@@ -36,8 +36,8 @@ def load(course: Course, assignment: str) -> dict[str, Entry]:
     def build(data: dict) -> dict[str, Entry]:
         return {student: Entry(**entry) for student, entry in data["students"].items()}
 
-    return records.read(_path(course, assignment), build, "collect the download again") or {}
+    return state.read(_path(course, assignment), build, "collect the download again") or {}
 
 
 def save(course: Course, assignment: str, entries: dict[str, Entry]) -> None:
-    records.write(_path(course, assignment), {"students": {who: asdict(entry) for who, entry in entries.items()}})
+    state.write(_path(course, assignment), {"students": {who: asdict(entry) for who, entry in entries.items()}})

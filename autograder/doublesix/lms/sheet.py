@@ -35,13 +35,13 @@ class Line:
 
 
 @dataclass
-class Column:
+class MarkColumn:
     index: int
     title: str
     name: str
     """The assignment's, or empty where the sheet is about one assignment only."""
     points: str = ""
-    fault: str = ""
+    obstacle: str = ""
     """Why a number cannot go here."""
 
 
@@ -62,10 +62,10 @@ class Person:
 
 
 @dataclass
-class Layout:
+class SheetLayout:
     """What a system makes of its own sheet."""
 
-    columns: list[Column]
+    columns: list[MarkColumn]
     people: list[Person]
     capped: bool = False
     """Whether the system drops a mark above the maximum."""

@@ -14,13 +14,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from doublesix.course import submissions, templates
+from doublesix.course import submissions
 from doublesix.course.folder import Course
-from doublesix.course.lines import cell_id, headings, public_text
-from doublesix.course.marks import read_comments
-from doublesix.course.results import CheckResult, Result
-from doublesix.course.scoring import ANSI, error_text
+from doublesix.course.gradebook import read_comments
 from doublesix.files import write_atomically
+from doublesix.grading.cell_scores import ANSI, error_text
+from doublesix.grading.results import CheckResult, Result
+from doublesix.notebooks import templates
+from doublesix.notebooks.cells import cell_id, headings, public_text
 from doublesix.pages.html import render
 from doublesix.progress import track
 

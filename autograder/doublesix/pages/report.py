@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from doublesix.checking.student import UNANSWERED
 from doublesix.course.folder import Course
-from doublesix.course.results import CheckResult, Result
 from doublesix.files import write_atomically
+from doublesix.grading.results import CheckResult, Result
 from doublesix.pages.feedback import page_path, write_feedback
 from doublesix.pages.html import render
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from doublesix.repair import code
 from doublesix.repair.cells import PLACEHOLDER, Cell, Notes, Slot
 from doublesix.repair.matching import combine, in_order
-from doublesix.repair.seams import DRAWS
+from doublesix.repair.splits import DRAWS
 
 _ADOPTED = "Answers written outside their answer cell were graded in its place"
 _FOR_MARKER = "*No answer was found here. It may be in another cell of this notebook.*"

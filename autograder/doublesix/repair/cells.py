@@ -1,21 +1,17 @@
 """The student's cells, the master's places for them, and the record of what was repaired."""
 
-from __future__ import annotations
-
 import re
 import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from doublesix.notebooks.templates import Template
 from doublesix.repair import code
-
-if TYPE_CHECKING:
-    from doublesix.course.templates import Template
 
 PLACEHOLDER = re.compile(r"# YOUR CODE HERE|YOUR (?:CODE|ANSWER) HERE|raise NotImplementedError(?:\(\))?")
 _IDLE = re.compile(rf"^[ \t]*(#.*|pass$)|{PLACEHOLDER.pattern}", re.MULTILINE)

@@ -1,25 +1,20 @@
 """Telling by their content which of a submission's files are which notebook."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from doublesix.errors import Problem
+from doublesix.notebooks.templates import Template
 from doublesix.repair.cells import PLACEHOLDER, gist, listing, slots_of
-from doublesix.repair.reading import Draft, NoNotebook, Unreadable, read
+from doublesix.repair.reading import HandedIn, NoNotebook, UnreadableFile, read
 from doublesix.repair.rebuilding import rebuild
-from doublesix.statements.witness import Witness
-
-if TYPE_CHECKING:
-    from doublesix.course.templates import Template
+from doublesix.statements.saved_run import SavedRun
 
 _LIKELY = 0.5
 _CERTAIN = 1.9
@@ -31,7 +26,7 @@ class Repaired:
     notebooks: dict[str, NotebookNode] = field(default_factory=dict)
     """By name, ready to run. One that was not handed in is absent."""
     sources: dict[str, Path] = field(default_factory=dict)
-    witnesses: dict[str, Witness] = field(default_factory=dict)
+    saved_runs: dict[str, SavedRun] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """What was repaired, in sentences for both the student and the instructor."""
 
@@ -39,10 +34,10 @@ class Repaired:
 def identify(path: Path, assignments: Mapping[str, Mapping[str, Template]]) -> str:
     """The assignment that a loose file belongs to."""
     try:
-        draft = read(path, _text(each for templates in assignments.values() for each in templates.values()))
-    except Unreadable as error:
+        handed = read(path, _text(each for templates in assignments.values() for each in templates.values()))
+    except UnreadableFile as error:
         raise Problem(f"{path} {error}. Use the .ipynb file that Jupyter saves.") from error
-    scores = _by_assignment(draft, assignments)
+    scores = _by_assignment(handed, assignments)
     best = [name for name, score in scores.items() if score == max(scores.values()) and score >= _LIKELY]
     if not best:
         raise Problem(f"{path} is not a notebook of {listing(assignments)}. Check that it is the right file.")
@@ -58,18 +53,18 @@ def repair(
     files = sorted(path for path in files if not path.name.startswith("._") and path.name != "timestamp.txt")
     shown = _short_names(files)
     checkpoints = [path for path in files if ".ipynb_checkpoints" in path.parts]
-    drafts, rejected = _sort_out([path for path in files if path not in checkpoints], templates, others)
-    if not drafts and not any(_meant(path, error) for path, error in rejected.items()):
-        drafts = _sort_out(checkpoints, templates, others)[0]
-    if not drafts and not rejected:
+    handed_in, rejected = _sort_out([path for path in files if path not in checkpoints], templates, others)
+    if not handed_in and not any(_meant(path, error) for path, error in rejected.items()):
+        handed_in = _sort_out(checkpoints, templates, others)[0]
+    if not handed_in and not rejected:
         raise Problem(f"The submission holds no notebook. {_ASK_AGAIN}")
 
     result, worked = Repaired(), set()
-    for name in filter(drafts.__contains__, templates):
-        draft, notebook, notes = _pick(drafts[name], templates[name], shown)
-        result.notebooks[name], result.sources[name], result.witnesses[name] = notebook, draft.path, draft.witness
-        if draft.path.name != f"{name}.ipynb":
-            notes.insert(0, f"{shown[draft.path]} was recognised by its content as {name}.ipynb.")
+    for name in filter(handed_in.__contains__, templates):
+        handed, notebook, notes = _pick(handed_in[name], templates[name], shown)
+        result.notebooks[name], result.sources[name], result.saved_runs[name] = notebook, handed.path, handed.saved_run
+        if handed.path.name != f"{name}.ipynb":
+            notes.insert(0, f"{shown[handed.path]} was recognised by its content as {name}.ipynb.")
         result.notes += [f"{name}.ipynb: {note}" if len(templates) > 1 else note for note in notes]
         if not rejected or _work(notebook, templates[name]):
             worked.add(name)
@@ -79,38 +74,40 @@ def repair(
         own = path.name.split(".")[0]
         broken = not isinstance(error, NoNotebook)
         if (
-            not drafts
+            not handed_in
             or (meant and not worked)
             or (broken and len(worked) < len(templates))
-            or (own in templates and own not in drafts)
+            or (own in templates and own not in handed_in)
             or (own in templates and broken and path.suffix == ".ipynb" and not _begins(result.sources[own], path))
         ):
             raise Problem(f"{path} {error}. {_ASK_AGAIN}")
         if meant:
             result.notes.append(f"{shown[path]} was left out, as it {error}.")
-    result.notes += [f"{name}.ipynb was not handed in." for name in templates if name not in drafts]
+    result.notes += [f"{name}.ipynb was not handed in." for name in templates if name not in handed_in]
     return result
 
 
 def _sort_out(
     files: list[Path], templates: Mapping[str, Template], others: Mapping[str, Mapping[str, Template]]
-) -> tuple[dict[str, list[Draft]], dict[Path, Unreadable]]:
-    drafts: dict[str, list[Draft]] = {}
-    rejected: dict[Path, Unreadable] = {}
+) -> tuple[dict[str, list[HandedIn]], dict[Path, UnreadableFile]]:
+    handed_in: dict[str, list[HandedIn]] = {}
+    rejected: dict[Path, UnreadableFile] = {}
     expected = _text(templates.values())
     for path in files:
         try:
-            draft = read(path, expected)
-            drafts.setdefault(_recognise(draft, templates, others), []).append(draft)
-        except Unreadable as error:
+            handed = read(path, expected)
+            handed_in.setdefault(_recognise(handed, templates, others), []).append(handed)
+        except UnreadableFile as error:
             rejected[path] = error
-    return drafts, rejected
+    return handed_in, rejected
 
 
-def _recognise(draft: Draft, templates: Mapping[str, Template], others: Mapping[str, Mapping[str, Template]]) -> str:
-    score, name = max((_affinity(draft, template), name) for name, template in templates.items())
+def _recognise(
+    handed: HandedIn, templates: Mapping[str, Template], others: Mapping[str, Mapping[str, Template]]
+) -> str:
+    score, name = max((_affinity(handed, template), name) for name, template in templates.items())
     if score < _CERTAIN:
-        rival, other = max(((score, name) for name, score in _by_assignment(draft, others).items()), default=(0, ""))
+        rival, other = max(((score, name) for name, score in _by_assignment(handed, others).items()), default=(0, ""))
         if rival > score and rival >= _LIKELY:
             raise NoNotebook(f"is the notebook of another assignment, {other}")
     if score < _LIKELY:
@@ -118,21 +115,21 @@ def _recognise(draft: Draft, templates: Mapping[str, Template], others: Mapping[
     return name
 
 
-def _by_assignment(draft: Draft, assignments: Mapping[str, Mapping[str, Template]]) -> dict[str, float]:
+def _by_assignment(handed: HandedIn, assignments: Mapping[str, Mapping[str, Template]]) -> dict[str, float]:
     return {
-        name: max((_affinity(draft, template) for template in templates.values()), default=0.0)
+        name: max((_affinity(handed, template) for template in templates.values()), default=0.0)
         for name, templates in assignments.items()
     }
 
 
-def _affinity(draft: Draft, template: Template) -> float:
+def _affinity(handed: HandedIn, template: Template) -> float:
     """Up to 1 each for the cell names, lines and defined names in common. The file's name only breaks a tie."""
     slots = slots_of(template)
-    score = 0.1 * (draft.path.stem == template.name)
-    score += _shared({cell.name for cell in draft.cells} - {""}, {slot.name for slot in slots} - {""}, 3)
-    score += _shared(_lines(cell.source for cell in draft.cells), _lines(slot.text for slot in slots), 20)
+    score = 0.1 * (handed.path.stem == template.name)
+    score += _shared({cell.name for cell in handed.cells} - {""}, {slot.name for slot in slots} - {""}, 3)
+    score += _shared(_lines(cell.source for cell in handed.cells), _lines(slot.text for slot in slots), 20)
     wanted = {name for slot in slots for name in slot.wanted}
-    words = set(re.findall(r"\w+", "\n".join(cell.source for cell in draft.cells if cell.kind == "code")))
+    words = set(re.findall(r"\w+", "\n".join(cell.source for cell in handed.cells if cell.kind == "code")))
     return score + (len(wanted & words) / len(wanted) if wanted else 0.0)
 
 
@@ -146,19 +143,21 @@ def _lines(texts: Iterable[str]) -> set[str]:
     return {line for line in lines if len(line) > 10 and not line.startswith("import ") and not PLACEHOLDER.match(line)}
 
 
-def _pick(drafts: list[Draft], template: Template, shown: dict[Path, str]) -> tuple[Draft, NotebookNode, list[str]]:
+def _pick(
+    handed_in: list[HandedIn], template: Template, shown: dict[Path, str]
+) -> tuple[HandedIn, NotebookNode, list[str]]:
     """Of several copies, the one that has all the work of the others."""
-    if len(drafts) == 1:
-        return drafts[0], *rebuild(drafts[0], template)
-    drafts.sort(key=lambda draft: (draft.path.name != f"{template.name}.ipynb", len(draft.path.parts)))
-    rebuilt = [rebuild(draft, template) for draft in drafts]
+    if len(handed_in) == 1:
+        return handed_in[0], *rebuild(handed_in[0], template)
+    handed_in.sort(key=lambda handed: (handed.path.name != f"{template.name}.ipynb", len(handed.path.parts)))
+    rebuilt = [rebuild(handed, template) for handed in handed_in]
     work = [_work(notebook, template) for notebook, _ in rebuilt]
-    for draft, (notebook, notes), own in zip(drafts, rebuilt, work, strict=True):
+    for handed, (notebook, notes), own in zip(handed_in, rebuilt, work, strict=True):
         if all(other <= own for other in work):
-            rest = listing(shown[other.path] for other in drafts if other is not draft)
-            return draft, notebook, [f"{shown[draft.path]} was graded, as it has all the work in {rest}.", *notes]
+            rest = listing(shown[other.path] for other in handed_in if other is not handed)
+            return handed, notebook, [f"{shown[handed.path]} was graded, as it has all the work in {rest}.", *notes]
     raise Problem(
-        f"There are different versions of {template.name}.ipynb: {listing(str(draft.path) for draft in drafts)}. "
+        f"There are different versions of {template.name}.ipynb: {listing(str(handed.path) for handed in handed_in)}. "
         "Ask which one counts, and take the rest out of the submission."
     )
 
@@ -173,12 +172,12 @@ def _work(notebook: NotebookNode, template: Template) -> set[tuple[str, str]]:
     }
 
 
-def _meant(path: Path, error: Unreadable) -> bool:
+def _meant(path: Path, error: UnreadableFile) -> bool:
     """Whether the student may have taken this file for their notebook."""
     return path.suffix.lower() == ".ipynb" or not isinstance(error, NoNotebook)
 
 
-def _rank(path: Path, error: Unreadable) -> tuple[bool, bool]:
+def _rank(path: Path, error: UnreadableFile) -> tuple[bool, bool]:
     """A PDF or a script explains a missing notebook better than a data file does."""
     return str(error) == "is not a notebook", path.name.startswith(".")
 

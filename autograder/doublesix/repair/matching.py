@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from doublesix.repair import seams
+from doublesix.repair import splits
 from doublesix.repair.cells import PLACEHOLDER, Cell, Notes, Slot, gist, likeness
 
 RECOGNISED = "Cells that had lost their grading metadata were recognised by their id, text or place"
@@ -15,9 +15,9 @@ _COUNTER = re.compile(r"(cell-?)?\d{0,4}")
 
 def match(cells: list[Cell], slots: list[Slot], notes: Notes) -> list[Cell]:
     """Give each slot to one cell at most. A cell left with no slot is the student's own."""
-    cells = seams.restore_given(cells, slots, notes)
+    cells = splits.restore_given(cells, slots, notes)
     _claim(cells, slots)
-    cells = seams.join_answers(cells, notes)
+    cells = splits.join_answers(cells, notes)
     steady = in_order(cells)
     for slot, count in Counter(cell.slot for cell in cells).items():
         if slot and count > 1:
@@ -113,7 +113,7 @@ def _settle(cells: list[Cell], slot: Slot, steady: set[Cell], notes: Notes) -> l
         if gist(cell.source) == gist(kept.source) or (slot.answer and cell.is_blank(slot)):
             replacements[cell] = []
         elif slot.locked:
-            replacements[cell] = [] if cell.as_issued else seams.additions(cell, slot)
+            replacements[cell] = [] if cell.as_issued else splits.additions(cell, slot)
         elif slot.answer and cell.kind == "code" and cell.binds & kept.binds & slot.wanted:
             notes.add("Different versions of an answer were run in order, so the last before its test counts", slot)
     cells = [piece for cell in cells for piece in replacements.get(cell, [cell])]
@@ -139,6 +139,6 @@ def _undo_edits(cell: Cell, notes: Notes) -> list[Cell]:
     if not slot or not slot.locked or gist(cell.source) == slot.gist or cell.as_issued:
         return [cell]
     notes.add("Locked cells that had been edited were put back as released", slot)
-    added = seams.additions(cell, slot)
+    added = splits.additions(cell, slot)
     is_test = slot.graded.metadata.nbgrader.get("points") and slot.kind == "code"
     return [*added, cell] if is_test else [cell, *added]

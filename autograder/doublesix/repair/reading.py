@@ -10,7 +10,7 @@ from typing import Any
 
 from doublesix.files import decode
 from doublesix.repair.cells import Cell, without_pictures
-from doublesix.statements.witness import Witness
+from doublesix.statements.saved_run import SavedRun
 
 MAX_MEGABYTES = 100
 MAX_CELLS = 1000
@@ -26,24 +26,24 @@ _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "mac_roman", "gbk", "cp93
 _CP1252_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(128, 160)}
 
 
-class Unreadable(Exception):
+class UnreadableFile(Exception):
     """The message says why, and follows the file's name."""
 
 
-class NoNotebook(Unreadable):
+class NoNotebook(UnreadableFile):
     """It is some other kind of file, rather than a broken notebook."""
 
 
 @dataclass
-class Draft:
+class HandedIn:
     path: Path
     cells: list[Cell]
     kernel: str
     notes: list[str]
-    witness: Witness
+    saved_run: SavedRun
 
 
-def read(path: Path, expected: str) -> Draft:
+def read(path: Path, expected: str) -> HandedIn:
     """`expected` is text that the notebook probably holds, by which to tell one legacy encoding from another."""
     text, notes = _decode(_load(path), expected)
     data = _parse(text)
@@ -54,15 +54,15 @@ def read(path: Path, expected: str) -> Draft:
         raw = [cell for sheet in _typed(data["worksheets"], list) for cell in _typed(_at(sheet, "cells"), list)]
         notes.append("The notebook was converted from an older notebook format.")
     if not isinstance(raw, list) or not raw:
-        raise Unreadable("is a notebook with no cells")
+        raise UnreadableFile("is a notebook with no cells")
     if len(raw) > MAX_CELLS:
-        raise Unreadable(f"has {len(raw):,} cells, and the limit is {MAX_CELLS:,}")
+        raise UnreadableFile(f"has {len(raw):,} cells, and the limit is {MAX_CELLS:,}")
     cells = [_cell(cell) for cell in raw]
     if sum(len(without_pictures(cell.source)) for cell in cells) > MAX_CHARACTERS:
-        raise Unreadable(f"has more than the limit of {MAX_CHARACTERS:,} characters in its cells")
+        raise UnreadableFile(f"has more than the limit of {MAX_CHARACTERS:,} characters in its cells")
     if any([_ungarble(cell, expected) for cell in cells]):  # noqa: C419 (every cell must be visited)
         notes.append("Symbols that a wrong text encoding had garbled were restored.")
-    return Draft(path, cells, _typed(_at(data, "metadata", "kernelspec", "name"), str), notes, Witness.of(raw))
+    return HandedIn(path, cells, _typed(_at(data, "metadata", "kernelspec", "name"), str), notes, SavedRun.of(raw))
 
 
 def _load(path: Path) -> bytes:
@@ -74,10 +74,10 @@ def _load(path: Path) -> bytes:
             head = file.read(4096)
             _require_notebook(head.replace(b"\0", b"").decode("ascii", "ignore").lstrip(), path)
             if path.stat().st_size > MAX_MEGABYTES * 10**6:
-                raise Unreadable(f"is over the limit of {MAX_MEGABYTES} MB, so its outputs need clearing")
+                raise UnreadableFile(f"is over the limit of {MAX_MEGABYTES} MB, so its outputs need clearing")
             return head + file.read()
     except OSError as error:
-        raise Unreadable(f"cannot be opened ({error.strerror})") from error
+        raise UnreadableFile(f"cannot be opened ({error.strerror})") from error
 
 
 def _require_notebook(head: str, path: Path) -> None:
@@ -86,7 +86,7 @@ def _require_notebook(head: str, path: Path) -> None:
         if re.match(pattern, head):
             raise NoNotebook(f"is {kind}, not a notebook")
     if named and not head:
-        raise Unreadable("is empty, so the upload probably failed")
+        raise UnreadableFile("is empty, so the upload probably failed")
     if not head.startswith("{") or not (named or re.search('"(cells|worksheets|nbformat|kernelspec)"', head)):
         raise NoNotebook("is a Python script, not a notebook" if path.suffix == ".py" else "is not a notebook")
 
@@ -97,7 +97,7 @@ def _decode(data: bytes, expected: str) -> tuple[str, list[str]]:
     except UnicodeDecodeError as error:
         if data.startswith(codecs.BOM_UTF8):
             return _decode(data[3:], expected)
-        raise Unreadable("ends in the middle of a character, so the upload was probably cut short") from error
+        raise UnreadableFile("ends in the middle of a character, so the upload was probably cut short") from error
     if encoding == "utf-8":
         return text, ["A byte-order mark at the start of the file was skipped."] if bom else []
     if not encoding.startswith("utf"):
@@ -116,16 +116,16 @@ def _parse(text: str) -> Any:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         if error.msg.startswith("Unterminated") or error.pos > len(text) - 6 and error.msg != "Extra data":
-            raise Unreadable("ends in the middle of the notebook, so the upload was probably cut short") from error
-        raise Unreadable(f"is damaged at line {error.lineno}, where it stops being valid JSON") from error
+            raise UnreadableFile("ends in the middle of the notebook, so the upload was probably cut short") from error
+        raise UnreadableFile(f"is damaged at line {error.lineno}, where it stops being valid JSON") from error
     except (RecursionError, ValueError) as error:
-        raise Unreadable("holds data nested too deeply, or a number too long, to be read") from error
+        raise UnreadableFile("holds data nested too deeply, or a number too long, to be read") from error
 
 
 def _cell(raw: Any) -> Cell:
     """Only what grading needs is taken, so nothing else in the file has to be valid."""
     if not isinstance(raw, dict):
-        raise Unreadable("has something that is not a cell among its cells")
+        raise UnreadableFile("has something that is not a cell among its cells")
     source, kind = _text(raw.get("source", raw.get("input"))), raw.get("cell_type")
     if kind == "heading":
         source, kind = "#" * min(6, _typed(raw.get("level"), int) or 1) + " " + source, "markdown"

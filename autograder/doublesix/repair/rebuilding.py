@@ -1,30 +1,26 @@
 """Building the notebook to grade: the master's cells and metadata around the student's work."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
+from doublesix.notebooks.templates import Template
 from doublesix.repair import code
 from doublesix.repair.answers import find_answers, refer_to_marker
 from doublesix.repair.cells import Cell, Notes, Slot, slots_of
 from doublesix.repair.matching import RECOGNISED, match
 from doublesix.repair.ordering import arrange
-from doublesix.repair.reading import Draft
-
-if TYPE_CHECKING:
-    from doublesix.course.templates import Template
+from doublesix.repair.reading import HandedIn
 
 
-def rebuild(draft: Draft, template: Template) -> tuple[NotebookNode, list[str]]:
+def rebuild(handed: HandedIn, template: Template) -> tuple[NotebookNode, list[str]]:
     """Return the notebook, and a sentence for each kind of repair."""
     slots, notes = slots_of(template), Notes()
-    cells = match([replace(cell) for cell in draft.cells], slots, notes)
+    cells = match([replace(cell) for cell in handed.cells], slots, notes)
     labelled = {cell.slot for cell in cells if cell.slot and cell.slot.name == cell.name}
     find_answers(cells, slots, notes)
     for cell in cells:
@@ -35,10 +31,10 @@ def rebuild(draft: Draft, template: Template) -> tuple[NotebookNode, list[str]]:
     nodes = [_fill(cell, cell.slot, notes) if cell.slot else _node(cell, {}) for cell in cells]
     _assign_ids(cells, nodes)
 
-    sentences = draft.notes + notes.sentences()
+    sentences = handed.notes + notes.sentences()
     kernel = template.graded.metadata.get("kernelspec", {}).get("name")
-    if kernel and draft.kernel not in ("", kernel):
-        sentences.append(f"The notebook was run with the assignment's kernel, {kernel}, not {draft.kernel[:60]!r}.")
+    if kernel and handed.kernel not in ("", kernel):
+        sentences.append(f"The notebook was run with the assignment's kernel, {kernel}, not {handed.kernel[:60]!r}.")
     notebook = {"cells": nodes, "metadata": template.graded.metadata, "nbformat": 4, "nbformat_minor": 5}
     return nbformat.from_dict(notebook), sentences
 

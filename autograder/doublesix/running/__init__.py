@@ -1,1 +1,1 @@
-"""Running notebooks: a warm process, limits and a sandbox."""
+"""Running notebooks: a fork server, limits and a sandbox."""

@@ -8,8 +8,9 @@ from jupyter_client.kernelspec import NoSuchKernel
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbgrader.preprocessors import Execute
 
-from doublesix.running import family, outputs, wire
+from doublesix.running import wire
 from doublesix.running.jobs import STOPPED
+from doublesix.running.supervisor import outputs, processes
 
 _UNFINISHED = "This cell did not run to its end, because the kernel died or stopped answering."
 
@@ -45,10 +46,10 @@ def main() -> None:
 
     def end_with_the_grader() -> None:
         next(inbox, None)
-        family.end_descendants()
+        processes.end_descendants()
         os._exit(0)
 
-    family.adopt_orphans()
+    processes.adopt_orphans()
     threading.Thread(target=end_with_the_grader).start()
     os.environ["NBGRADER_EXECUTION"] = "autograde"
     try:

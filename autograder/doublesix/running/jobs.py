@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from doublesix.statements.failures import Cause
-from doublesix.statements.witness import NO_WITNESS, Witness
+from doublesix.statements.saved_run import NEVER_RUN, SavedRun
 
-if TYPE_CHECKING:  # nbformat takes longer to import than all that the warm process needs.
+if TYPE_CHECKING:  # nbformat takes longer to import than all that the fork server needs.
     from nbformat import NotebookNode
 
 STOPPED = "Stopped"
@@ -48,7 +48,7 @@ class Job:
     notebook: NotebookNode
     folder: Path
     seed: int
-    witness: Witness = NO_WITNESS
+    saved_run: SavedRun = NEVER_RUN
 
 
 @dataclass

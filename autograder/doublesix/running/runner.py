@@ -1,9 +1,9 @@
 """The grader's side of running a notebook.
 
-    grader ── warm process ── one warden a notebook ── its kernel, in the sandbox
+    grader ── fork server ── one supervisor a notebook ── its kernel, in the sandbox
 
-The warm process imports the libraries once. A warden, forked from it, feeds cells to a kernel, enforces the limits and
-hands back checked outputs. Each ends when its pipe to the grader closes, so none outlives the grader.
+The fork server imports the libraries once. A supervisor, forked from it, feeds cells to a kernel, enforces the limits
+and hands back checked outputs. Each ends when its pipe to the grader closes, so none outlives the grader.
 """
 
 import json
@@ -49,11 +49,11 @@ class Runner:
         self._closed = False
         self._lifelines: set[int] = set()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        self._warm: subprocess.Popen[bytes] | None = None
+        self._server: subprocess.Popen[bytes] | None = None
         if limits.fork and sys.platform == "linux":
             self._control, theirs = socket.socketpair()
             with theirs:
-                self._warm = self._start("warm", theirs.fileno(), self._log.fileno())
+                self._server = self._start("fork_server", theirs.fileno(), self._log.fileno())
 
     def __enter__(self) -> Self:
         return self
@@ -70,20 +70,20 @@ class Runner:
             while self._lifelines:
                 os.close(self._lifelines.pop())
             self._log.close()
-            if self._warm:
+            if self._server:
                 self._control.close()
-                self._warm.kill()
-                self._warm.wait()
+                self._server.kill()
+                self._server.wait()
 
     def run(self, job: Job) -> Outcome:
         notebook = nbformat.from_dict(job.notebook)
-        request = {"folder": str(job.folder.resolve()), "seed": job.seed, "witness": job.witness}
+        request = {"folder": str(job.folder.resolve()), "seed": job.seed, "saved_run": job.saved_run}
         if not _is_python(notebook):
             reply = self._ask(request | {"notebook": notebook, "options": _executor_options(self._config)}, "foreign")
             return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
         code = {index: cell for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
         cells = [{"source": cell.source, "test": _is_test(cell)} for cell in code.values()]
-        reply = self._ask(request | {"cells": cells}, "warden")
+        reply = self._ask(request | {"cells": cells}, "supervisor")
         outcome = Outcome(notebook)
         for (index, cell), ran in zip(code.items(), reply["cells"], strict=True):
             cell.update(outputs=nbformat.from_dict(ran["outputs"]), execution_count=ran["count"])
@@ -127,7 +127,7 @@ class Runner:
             (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
             process = None
             try:
-                if self._warm and module == "warden":
+                if self._server and module == "supervisor":
                     socket.send_fds(self._control, [b"!"], [their_requests, their_replies])
                 else:
                     process = self._start(module, their_requests, their_replies)

@@ -6,15 +6,15 @@ import linecache
 import os
 import re
 import sys
-import traceback
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from doublesix.statements.effects import FIGURE, Effects, defined, effects
-from doublesix.statements.witness import Witness
+from doublesix.statements.exceptions import is_stub, missing_library, own_frames, own_line, quoted_line, say
+from doublesix.statements.saved_run import SavedRun
 
 
 class Cause(NamedTuple):
@@ -37,8 +37,8 @@ class Needs:
 class Failures:
     """It costs next to nothing until a statement fails."""
 
-    def __init__(self, names: dict[str, Any], witness: Witness) -> None:
-        self._names, self._witness = names, witness
+    def __init__(self, names: dict[str, Any], saved_run: SavedRun) -> None:
+        self._names, self._saved_run = names, saved_run
         self._definitions: dict[str, ast.stmt] = {}
         self._causes: list[Cause] = []
         self._spoiled: dict[str, set[int]] = {}
@@ -81,8 +81,8 @@ class Failures:
     def failed(self, node: ast.stmt, error: BaseException, filename: str, unreached: Iterable[ast.stmt]) -> None:
         causes = self._through(error) or self._behind(self._with_calls(node).reads & self._names.keys())
         if not causes:
-            place = own_line(error, self._names) or _line(filename, node.lineno, "")
-            causes = self._add(error, place, self._witness.ran(self._source))
+            place = own_line(error, self._names) or quoted_line(filename, node.lineno, "")
+            causes = self._add(error, place, self._saved_run.ran(self._source))
         if begun := bool(self._functions(error)):
             self._places.setdefault(self._place(error), causes)
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -106,7 +106,7 @@ class Failures:
             return False
         if (frame.f_code, line) not in self._passed:
             self._passed.add((frame.f_code, line))
-            causes = self._add(lacked or error, own_line(error, self._names), self._witness.ran(self._source))
+            causes = self._add(lacked or error, own_line(error, self._names), self._saved_run.ran(self._source))
             self._mark(self._functions(error), causes)
         return True
 
@@ -114,14 +114,14 @@ class Failures:
         """A line of a test that the student could run, and whose call of their code did not raise for them."""
         lines = "".join(linecache.getlines(filename)[node.lineno - 1 : node.end_lineno])
         theirs = self._definitions.keys() & self._functions(error)[-1:]
-        if theirs and not self._through(error) and self._witness.ran(lines):
+        if theirs and not self._through(error) and self._saved_run.ran(lines):
             self._places.setdefault(self._place(error), self._add(error, own_line(error, self._names), True))
 
     def tested(self, test: int, needs: Needs) -> None:
         causes: set[int] = set()
         for error in needs.errors:
             behind = self._through(error) or self._places.get(self._place(error), set())
-            behind = behind or (self._add(error, "", False) if _missing_library(error) else set())
+            behind = behind or (self._add(error, "", False) if missing_library(error) else set())
             self._mark(self._definitions.keys() & self._functions(error), behind)  # a probe may keep what it found
             causes |= behind
         if self._spoiled:
@@ -146,9 +146,9 @@ class Failures:
                 found[test] = max(causes, key=lambda cause: cause.doubt)
         return found
 
-    def _add(self, error: BaseException, place: str, witnessed: bool) -> set[int]:
-        said, library = say(error), _missing_library(error)
-        doubt = bool(witnessed or library) and not self._witness.saw(f"{type(error).__name__}: {error}")
+    def _add(self, error: BaseException, place: str, ran_before: bool) -> set[int]:
+        said, library = say(error), missing_library(error)
+        doubt = bool(ran_before or library) and not self._saved_run.saw(f"{type(error).__name__}: {error}")
         stopped = isinstance(error, KeyboardInterrupt)
         if is_stub(error):
             doubt, text = False, ""
@@ -216,35 +216,3 @@ class Failures:
     def _functions(self, error: BaseException) -> list[str]:
         names = (frame.f_code.co_qualname.partition(".")[0] for frame, _ in own_frames(error, self._names))
         return [name for name in names if name.isidentifier()]
-
-
-def say(error: BaseException) -> str:
-    detail = error.msg if isinstance(error, SyntaxError) else str(error)
-    return f"{type(error).__name__}: {detail[:300]}".removesuffix(": ")
-
-
-def is_stub(error: BaseException) -> bool:
-    return isinstance(error, NotImplementedError) and not error.args
-
-
-def own_line(error: BaseException, names: dict[str, Any]) -> str:
-    """For a message: the innermost line of the student's own that an exception passed through."""
-    lines = [_line(frame.f_code.co_filename, at, frame.f_code.co_name) for frame, at in own_frames(error, names)]
-    return "".join(lines[-1:])
-
-
-def own_frames(error: BaseException, names: dict[str, Any]) -> Iterator[tuple[FrameType, int]]:
-    return ((frame, at) for frame, at in traceback.walk_tb(error.__traceback__) if frame.f_globals is names)
-
-
-def _line(filename: str, number: int, function: str) -> str:
-    inside = f"in {function}, " if function.isidentifier() else ""
-    return f"\n{inside}at line {number} of your cell:\n    {linecache.getline(filename, number).strip()}"
-
-
-def _missing_library(error: BaseException) -> str:
-    """pandas, for one, raises an ImportError of its own where an optional library is missing."""
-    for one in (error, error.__context__):
-        if isinstance(error, ImportError) and isinstance(one, ModuleNotFoundError) and one.name and "." not in one.name:
-            return one.name
-    return ""

@@ -10,9 +10,10 @@ from typing import Any
 
 from doublesix.statements import parsing
 from doublesix.statements.effects import effects
-from doublesix.statements.failures import Failures, Needs, is_stub
+from doublesix.statements.exceptions import is_stub
+from doublesix.statements.failures import Failures, Needs
 from doublesix.statements.guarding import GUARD, guarded
-from doublesix.statements.witness import Witness
+from doublesix.statements.saved_run import SavedRun
 
 _TIMING = re.compile(r"^%%time[ \t]*$|^%time +(?!-)", re.MULTILINE)
 """These magics would make one statement of all that they time."""
@@ -21,8 +22,8 @@ _TIMING = re.compile(r"^%%time[ \t]*$|^%time +(?!-)", re.MULTILINE)
 class Stepper:
     """`is_test` is given each cell's source. A test cell ends at its first error, as ever."""
 
-    def __init__(self, shell: Any, witness: Witness, is_test: Callable[[str], bool]) -> None:
-        self.failures = Failures(shell.user_ns, witness)
+    def __init__(self, shell: Any, saved_run: SavedRun, is_test: Callable[[str], bool]) -> None:
+        self.failures = Failures(shell.user_ns, saved_run)
         self.needs: Needs | None = None
         """Set by a check. Any other test needs the names that it reads."""
         self.test, self.depth = True, 0

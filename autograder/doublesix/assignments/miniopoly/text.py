@@ -6,7 +6,7 @@ from functools import partial
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from doublesix.assignments.miniopoly import exact
+from doublesix.assignments.miniopoly.judges import exact
 from doublesix.assignments.miniopoly.rules import (
     CARD_SQUARES,
     FREE_SQUARES,

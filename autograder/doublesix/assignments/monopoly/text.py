@@ -6,9 +6,8 @@ from textwrap import fill
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from doublesix.assignments.monopoly import exact
-from doublesix.assignments.monopoly.board import CHANCE, CHEST, GO_TO_JAIL, JAIL, NAMES, RENTS, called
-from doublesix.assignments.monopoly.rules import Rules
+from doublesix.assignments.monopoly.judges import exact
+from doublesix.assignments.monopoly.rules import CHANCE, CHEST, GO_TO_JAIL, JAIL, NAMES, RENTS, Rules, called
 from doublesix.checking.text import Picture
 
 _COLOURS = {

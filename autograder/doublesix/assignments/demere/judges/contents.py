@@ -1,0 +1,139 @@
+"""What judging the two files has in common: their headers, their numbering, and pointing to a row."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doublesix.assignments.demere.judges.deductions import Deduction
+from doublesix.assignments.demere.rules import ROLL, ROLLS, ROUND, ROUNDS, ROUNDS_FILE, SIXES, WINNER, DataFile
+from doublesix.checking import Mistake
+from doublesix.checking.tables import UNREADABLE
+
+HABIT, NUMBERING = 0.1, 0.3
+"""Shares of a file's points."""
+
+FEWEST_ROUNDS = 10
+
+HABITS = {
+    "fixed name": (
+        "Given another file name, `simulate` still wrote {name}. Use its argument `{parameter}`.",
+        "ignore the file names given",
+    ),
+    "no folder": (
+        "Given a name with a folder in `{parameter}`, `simulate` wrote the file somewhere else. Use the name as it is.",
+        "ignore the file names given",
+    ),
+    "no default": (
+        "`simulate()` with no arguments should write {name}. Keep the defaults of the first line given.",
+        "change the default file names",
+    ),
+    "appends": ("Where an old {name} lies, `simulate` adds to it. It should replace it.", "append to the old file"),
+    "keeps": ("Where an old {name} lies, `simulate` leaves it as it is. It should replace it.", "keep the old file"),
+}
+
+Column = NDArray[Any]
+Columns = dict[str, Column]
+
+
+@dataclass
+class Contents:
+    """One file's evidence."""
+
+    file: DataFile
+    found: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        self.size: int = self.found["rows"]
+        self.again: dict[str, Any] = self.found.get("again") or {}
+        self.piles_up = 0 < self.size < self.again.get("rows", 0) and self.again["rows"] - self.size == self.file.rows
+        if self.piles_up:  # only the first call's rows are judged
+            self.size = min(self.size, self.file.rows)
+        self.columns: Columns = {name: column[: self.size] for name, column in self.found["columns"].items()}
+
+    def shown(self, name: str, row: int) -> str:
+        value = int(self.columns[name][row])
+        if value == UNREADABLE and row == (self.columns[name] == UNREADABLE).argmax():
+            return repr(self.found["unreadable"][name]) if self.found["unreadable"][name] else "empty"
+        words = ("House", "Gambler") if name == WINNER else ("False", "True")
+        worded = self.file is ROUNDS_FILE and name in (WINNER, SIXES) and value in (0, 1)
+        return "unreadable" if value == UNREADABLE else words[value] if worded else str(value)
+
+    def place(self, row: int) -> str:
+        return f"In row {row + 1:,} of {self.file.name} (not counting the header)"
+
+    def lacks(self, name: str, cost: float) -> Deduction:
+        return Deduction(cost, f"{self.file.name} has no column `{name}`.", "leave out a column")
+
+    def habits(self) -> Iterator[Deduction]:
+        name = self.file.name
+        for habit in dict.fromkeys(self.found["habits"] + self.again.get("habits", [])):
+            message, mistake = HABITS[habit]
+            yield Deduction(HABIT, message.format(name=name, parameter=self.file.parameter), mistake)
+        for row in self.found.get("stray", []):
+            message = f"{self.place(row)}, there is text in place of data. Write one header, and no totals."
+            yield Deduction(HABIT, message, "put totals or headers among the rows")
+        if not self.found["headed"]:
+            yield Deduction(
+                2 * HABIT, f"{name} has no header. Its first line should name the columns.", "write no header"
+            )
+        if self.found["misnamed"]:
+            renames = " and ".join(f"`{own}` should be `{asked}`" for asked, own in self.found["misnamed"].items())
+            yield Deduction(HABIT, f"In the header of {name}, {renames}.", "misname a column")
+        if self.found["failure"]:
+            yield Deduction(HABIT, self.found["failure"], "raise an exception after writing the files")
+
+    def second_call(self, judge: Callable[["Contents"], Iterable[Deduction]]) -> Iterator[Deduction]:
+        """What is wrong only when `simulate` is called again. That costs once, however it shows."""
+        seen = self.again.get("failure")
+        if self.piles_up:
+            seen = (
+                f"{self.file.name} grew from {self.found['rows']:,} rows to {self.again['rows']:,}. Rows are kept from "
+                "one call to the next: start each call with none."
+            )
+        elif not seen and "columns" in self.again:
+            first, second = (_complaints(judge, contents) for contents in (self, Contents(self.file, self.again)))
+            seen = second[0] if second and not first else None
+        if seen:
+            yield Deduction(
+                2 * HABIT, f"`simulate` goes wrong when it is called again. {seen}", "fail on a second call"
+            )
+
+
+def _complaints(judge: Callable[[Contents], Iterable[Deduction]], contents: Contents) -> list[str]:
+    try:
+        return [deduction.message for deduction in judge(contents)]
+    except Mistake as mistake:
+        return [mistake.message]
+
+
+def row_order(columns: Columns) -> Any:
+    """Rows may come in any order, so long as each is there once."""
+    place = columns[ROUND].astype(np.int64) * ROLLS + columns.get(ROLL, 0)
+    return slice(None) if (np.diff(place) > 0).all() else np.argsort(place, kind="stable")
+
+
+def misnumbered(contents: Contents, wanted: Columns) -> Deduction | None:
+    order = row_order(contents.columns)
+    if any((contents.columns[name][order] != column).any() for name, column in wanted.items()):
+        row, name = min(
+            (row, name) for name in wanted if (row := first_row(contents.columns[name] != wanted[name])) is not None
+        )
+        message = (
+            f"{contents.place(row)}, `{name}` is {contents.shown(name, row)} where {wanted[name][row]} was expected."
+        )
+        if (contents.columns[name] == wanted[name] - 1).all():
+            return Deduction(NUMBERING, f"{message} Count from 1.", "count rounds or rolls from 0")
+        return Deduction(NUMBERING, message, "number the rows wrongly")
+    if contents.size != contents.file.rows:
+        message = (
+            f"{contents.file.name} has {contents.size:,} rows, where {ROUNDS:,} rounds need {contents.file.rows:,}."
+        )
+        return Deduction(NUMBERING, message, "simulate the wrong number of rounds")
+    return None
+
+
+def first_row(wrong: NDArray[np.bool_]) -> int | None:
+    return int(wrong.argmax()) if wrong.any() else None

@@ -1,0 +1,144 @@
+"""The student's law of a turn beside a variant's: where they differ, and the simplest case that shows it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.miniopoly.judges.mistakes import dollars
+from doublesix.assignments.miniopoly.judges.variants import Variant, outcomes, rolls
+from doublesix.assignments.miniopoly.probes.turn_law import NOWHERE
+from doublesix.assignments.miniopoly.rules import CARD_SQUARES, JAIL, SQUARES
+from doublesix.checking import chance
+from doublesix.checking.law import TOLERANCE
+
+
+class Observed:
+    """The probe's table, with each row's share of its start. A debt counts as 0 here: it is a mistake of its own."""
+
+    def __init__(self, table: Any, exact: bool) -> None:
+        self.table, self.exact = table[table[:, 4] > 1e-9], exact
+        self.table[:, 3] = self.table[:, 3].clip(0)
+        starts, self.index = np.unique(self.table[:, :2], axis=0, return_inverse=True)
+        self.starts, self.index = starts.astype(np.int64), self.index.ravel()
+        self.square, self.cash, self.end, self.left, weight = self.table.T
+        self.calls = np.bincount(self.index, weight)
+        self.share = weight / self.calls[self.index]
+        self.keys = keys(self.index, self.end, self.left)
+
+    def only(self, starts: Any) -> "Observed":
+        return Observed(self.table[np.isin(self.index, starts)], self.exact)
+
+
+def keys(index: Any, end: Any, left: Any) -> Any:
+    """One number for each start and outcome. Outcomes that no variant has share their start's key 0."""
+    usual = (end == np.round(end)) & (left == np.round(left)) & (abs(end) < 100) & (abs(left) < 2**22)
+    return (index << 32) + np.where(usual, (end + 101) * 2**23 + left + 2**22, 0).astype(np.int64)
+
+
+@dataclass
+class Comparison:
+    """A row for each start and outcome that either side has. `index` says which of the observed starts."""
+
+    index: Any
+    square: Any
+    cash: Any
+    end: Any
+    left: Any
+    seen: Any
+    expected: Any
+    calls: Any
+    doubles: Any
+    """Whether the variant reaches this outcome by doubles."""
+
+    @property
+    def impossible(self) -> Any:
+        return (self.seen > 0) & (self.expected == 0)
+
+    @property
+    def step(self) -> Any:
+        return (self.end - self.square) % SQUARES
+
+    @property
+    def place(self) -> Any:
+        """One number for each start and end square, whatever the cash."""
+        return keys(self.index, self.end, np.zeros_like(self.end))
+
+    def where(self, chosen: Any) -> "Comparison":
+        return Comparison(*(column[chosen] for column in vars(self).values()))
+
+    def moves(self) -> "Comparison":
+        """The same with the money left out: a row for each place."""
+        _, first, row = np.unique(self.place, return_index=True, return_inverse=True)
+        rows = self.where(first)
+        rows.seen, rows.expected, rows.left = np.bincount(row, self.seen), np.bincount(row, self.expected), rows.cash
+        return rows
+
+
+def compare(observed: Observed, variant: Variant) -> Comparison:
+    end, left, chances = outcomes(variant, observed.starts)
+    index = np.broadcast_to(np.arange(len(end))[:, None], end.shape)
+    every = np.append(observed.keys, keys(index, end, left))
+    _, first, row = np.unique(every, return_index=True, return_inverse=True)
+    theirs, ours = np.split(row, [observed.keys.size])
+    at = every[first] >> 32
+    return Comparison(
+        at,
+        observed.starts[at, 0],
+        observed.starts[at, 1],
+        np.append(observed.end, end)[first],
+        np.append(observed.left, left)[first],
+        np.bincount(theirs, observed.share, first.size),
+        np.bincount(ours, np.tile(chances, len(end)), first.size),
+        observed.calls[at],
+        np.bincount(ours, np.tile(rolls(variant.dice, variant.cards)[1], len(end)), first.size) > 0,
+    )
+
+
+def miscounted(rows: Comparison, exact: bool, alpha: float) -> Any:
+    """The rows whose frequency is wrong. A sample of the expected law has any with probability at most `alpha`.
+
+    Besides each row alone, rows are pooled over the starts by distance moved, by gain and by cash left, which finds
+    slight but widespread mistakes. A pooled count is a sum of unlike coin flips, whose tails are no heavier than the
+    binomial's with the same mean (Hoeffding 1956).
+    """
+    if exact:
+        return abs(rows.seen - rows.expected) > TOLERANCE
+    moved = (rows.end != NOWHERE) & (rows.square != JAIL)
+    calls = rows.calls[np.unique(rows.index, return_index=True)[1]].sum()
+    counts = (rows.seen * rows.calls).round()
+    wrong = np.zeros(counts.size, bool)
+    for pool in np.where(moved, rows.step, -1), rows.left - rows.cash, rows.left.clip(-1, 2):
+        group = np.unique(pool, return_inverse=True)[1]
+        shares = np.bincount(group, rows.expected * rows.calls) / calls
+        if (worst := chance.outlier(np.bincount(group, counts), calls, shares, alpha / 4)) is not None:
+            wrong |= group == worst
+    if (worst := chance.outlier(counts, rows.calls, rows.expected, alpha / 4)) is not None:
+        wrong[worst] = True
+    return wrong
+
+
+def differing(rows: Comparison, exact: bool, alpha: float) -> Any:
+    """The rows that show a difference. In a sample, impossible outcomes say it best."""
+    if exact or rows.seen.size and not rows.impossible.any():
+        return rows.impossible | miscounted(rows, exact, alpha)
+    return rows.impossible
+
+
+def example(rows: Comparison, wrong: Any, rich: int, exact: bool) -> str:
+    """One of the wrong rows: the plainest impossible outcome, or else the outcome whose rate is furthest out."""
+    gap = abs(rows.seen - rows.expected) / np.sqrt((rows.expected + 1e-9) / rows.calls) * ~rows.impossible
+    plainest = (rows.step, rows.square, rows.step % 2 == 0, np.isin(rows.end, CARD_SQUARES), rows.cash != rich)
+    at = np.lexsort((*plainest, -gap.round(6), ~rows.impossible, ~wrong))[0]
+    start = f"Starting on square {rows.square[at]} with {dollars(rows.cash[at])}, your function"
+    outcome = f"on square {rows.end[at]:g} with {dollars(rows.left[at])}" if rows.left[at] else "bankrupt"
+    if rows.impossible[at]:
+        amounts = " or ".join(map(dollars, rows.left[(rows.place == rows.place[at]) & (rows.expected > 0)]))
+        never = "bankrupt" if not rows.left[at] else "on that square" + " with cash left" * int(rows.cash[at] < rich)
+        instead = f"that move leaves {amounts}" if amounts and rows.left[at] else f"no such turn ends {never}"
+        return f"{start} can end {outcome}. By the rules, {instead}."
+    if not exact:
+        happens = f"ended {outcome} in {rows.seen[at] * rows.calls[at]:,.0f} of {rows.calls[at]:,.0f} turns"
+    else:
+        happens = f"ends {outcome} with probability {rows.seen[at]:.4f}" if rows.seen[at] else f"never ends {outcome}"
+    return f"{start} {happens}. By the rules, that has probability {rows.expected[at]:.4f}."

@@ -1,0 +1,97 @@
+"""Judging the histogram of `final_cash`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.miniopoly.judges import game_results
+from doublesix.checking import Case, Doubt, Mistake, Verdict, plots
+from doublesix.checking._drawings import bins
+from doublesix.checking._drawings.artists import Plot
+
+LEAST_BINS, LEAST_FILLED, MOST_MISSING = 5, 3, 0.01
+
+_FREQUENCY = re.compile(r"frequen|\bcounts?\b|(number|no\.|#) of|probabilit|density|proportion|percent|^games$", re.I)
+_CASH = re.compile(r"cash|money|dollar|\$|amount|balance|wealth", re.I)
+
+
+def verdict(case: Case) -> Verdict:
+    """A third off for each mistake in a plot of the right data."""
+    cash, drawn = case.evidence["final_cash"], case.evidence["plots"]
+    real = not case.evidence["missing"] and game_results.simulated(cash, case)
+    if not real and case.doubts.keys() & {"turn", "games"}:
+        raise Doubt("The histogram is of your games, and they wait for a person too.")
+    if not drawn:
+        raise Mistake("No plot was drawn. Draw the histogram of `final_cash` in its answer cell.", "draw no histogram")
+    if case.evidence["missing"]:
+        raise Mistake(*case.evidence["missing"])
+    if not real:
+        raise Mistake(game_results.NO_SIMULATION, "plot no real games")
+    # A bar or two may fit some of the games by chance, and one for the bankrupt games alone is no histogram.
+    shown = [found for found in plots.frequencies(drawn, cash) if found.filled > 2 or found.covered > 0.5]
+    if shown:
+        return max((_verdict(found, cash) for found in shown), key=lambda one: (one.share, bool(one.doubt)))
+    if plots.unread(drawn):
+        raise Doubt(plots.UNREAD)
+    if any(_named_in_words(plot, cash) for plot in drawn):
+        raise Doubt("The bars are named in words, so the grader cannot tell which games each stands for.")
+    raise Mistake(
+        "Your plot is not a frequency histogram of `final_cash`: each bar's height should be the number, or the "
+        "share, of all your games that ended in its range of cash.",
+        "plot something other than the histogram of final_cash",
+    )
+
+
+def _verdict(found: plots.Histogram, cash: Any) -> Verdict:
+    if found.hidden > 0.99 * found.covered:
+        return Verdict(0, "With these axis limits, next to nothing of your histogram can be seen.", ("hide the bars",))
+    mistakes = list(_mistakes(found, cash))
+    if not mistakes and found.places is not None:
+        reason = "The bars have the right heights, but the grader cannot match the numbers under them with the cash."
+        return Doubt(reason).verdict(2 / 3)
+    message = "\n".join(mistake.message for mistake in mistakes) or "Correct."
+    return Verdict(max(0, 3 - len(mistakes)) / 3, message, tuple(mistake.name for mistake in mistakes))
+
+
+def _mistakes(found: plots.Histogram, cash: Any) -> Iterator[Mistake]:
+    left_out, bankrupt = 1 - found.covered, np.mean(cash <= 0)
+    if left_out + found.hidden > MOST_MISSING:
+        lines, name = [], "hide games with the axis limits"
+        if not found.lowest and abs(left_out - bankrupt) < MOST_MISSING < left_out:
+            name = "leave bankrupt games out of the histogram"
+            lines.append("Your histogram leaves out the bankrupt games. They belong in it, at 0.")
+        elif left_out >= MOST_MISSING / 2:
+            name = "leave games out of the histogram"
+            lines.append(f"Your histogram leaves out {left_out:.1%} of the games. Let the bins cover them all.")
+        if found.hidden >= MOST_MISSING / 2:
+            lines.append(f"The axis limits hide {found.hidden:.1%} of the games. Let every bar be seen, up to its top.")
+        yield Mistake(" ".join(lines), name)
+    distinct = np.unique(cash).size
+    if found.bins < min(LEAST_BINS, distinct) or found.filled < min(LEAST_FILLED, distinct // 20):
+        text = f"Too few bins to show the shape of the results: spread the games over at least {LEAST_BINS}."
+        yield Mistake(text, "use too few bins")
+    if not found.scale:
+        text = "The bars have the right shape, but their heights are not counts, relative frequencies or a density."
+        yield Mistake(text, "scale the histogram wrongly")
+    if found.places is not None and found.places.min() in (0, 1) and (np.diff(np.sort(found.places)) == 1).all():
+        text = "The cash axis numbers the bars one by one, so it does not show how much cash each stands for."
+        yield Mistake(text, "number the bins in place of the cash")
+    axis = "The cash axis, which is the vertical one here," if found.horizontal else "The cash axis"
+    if not found.label:
+        yield Mistake(f"{axis} has no label. Say what it shows, and in what unit.", "leave the cash axis unlabelled")
+    elif _FREQUENCY.search(found.label) and not _CASH.search(found.label):
+        text = f'{axis} is labelled "{found.label}", but it shows the cash that a game ended with.'
+        yield Mistake(text, "label the cash axis as the frequency")
+
+
+def _named_in_words(plot: Plot, cash: Any) -> bool:
+    """Whether there are bars such as "poor" and "rich" that add up to all the games."""
+    return any(
+        len(labels := one.get("labels", [])) >= LEAST_BINS
+        and all(labels)
+        and 2 * sum(not bins.numbers(label) for label in labels) >= len(labels)
+        and np.isclose(one["y"].sum(), [cash.size, 1, 100], rtol=0.03).any()
+        for one in plot["series"]
+    )

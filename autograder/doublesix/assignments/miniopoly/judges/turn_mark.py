@@ -1,0 +1,152 @@
+"""The mark for the turn: each rule that it keeps earns its points."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.miniopoly.judges import samples
+from doublesix.assignments.miniopoly.judges.blame import overshoots, unexplained
+from doublesix.assignments.miniopoly.judges.comparison import (
+    Comparison,
+    Observed,
+    compare,
+    differing,
+    example,
+    miscounted,
+)
+from doublesix.assignments.miniopoly.judges.diagnosis import build, diagnose
+from doublesix.assignments.miniopoly.judges.mistakes import advice, dollars
+from doublesix.assignments.miniopoly.judges.variants import Variant
+from doublesix.assignments.miniopoly.probes.turn_law import RUN_START, plenty
+from doublesix.assignments.miniopoly.rules import FREE_SQUARES, JAIL, SQUARES, Rules
+from doublesix.checking import Mistake, Verdict
+
+POINTS = {"dice": 3, "go": 2, "rent": 2, "cards": 2, "doubles": 2, "jail": 2, "bankruptcy": 2}
+TITLES = {"dice": "the dice and the move", "go": "GO", "rent": "rent and free squares"}
+
+SEEDS = Mistake(
+    "Your function seeds its random generator on every call, so it rolls the same dice again and again. "
+    "Seed once, outside the function, or not at all.",
+    "seed the generator inside the turn",
+)
+
+
+Finding = tuple[str, str, str]
+"""The rule that is broken, a line for the student and the mistake's name. Any of them may be empty."""
+
+
+def _table(evidence: dict[str, Any]) -> Any:
+    return evidence.get("exact", evidence.get("sample"))
+
+
+def _observed(evidence: dict[str, Any]) -> Observed:
+    return Observed(_table(evidence), "exact" in evidence)
+
+
+def proven(evidence: dict[str, Any], rules: Rules) -> bool:
+    """Whether the turn is known, and not just likely, to follow the rules."""
+    if "sample" in evidence or any(_debts(evidence)):
+        return False
+    return not miscounted(compare(_observed(evidence), Variant.right(rules)), True, 0).any()
+
+
+def degenerate(evidence: dict[str, Any], rules: Rules) -> Mistake | None:
+    """Why this is no attempt at a turn, if it is none: it must move the player forward, and at random."""
+    seen = _observed(evidence)
+    rich = seen.cash == plenty(rules)
+    step = (seen.end - seen.square) % SQUARES
+    forward = rich & (seen.left > 0) & (step >= 1) & (step <= 14)
+    moves = seen.share[forward].sum() > 0.4 * SQUARES and np.unique(step[forward]).size > 2
+    if moves and (seen.share[rich].min() < 1 or not seen.exact and seen.calls.max() == 1):
+        return None
+    if evidence["crash"]:
+        return Mistake(*evidence["crash"])
+    if evidence["seeded"]:
+        return SEEDS
+    if np.median(seen.end[rich]) > 2 * SQUARES > np.median(seen.left[rich]):
+        return Mistake("You return the cash first. The order is `state, cash`.", "return (cash, state)")
+    return Mistake(
+        f"Given {dollars(plenty(rules))}, your function does not move the player on by a random roll and leave them "
+        "with cash, so none of the rules can be seen at work.",
+        "do not move by the dice",
+    )
+
+
+def verdict(evidence: dict[str, Any], rules: Rules, alpha: float) -> Verdict:
+    if nothing := degenerate(evidence, rules):
+        return nothing.verdict()
+    observed = _observed(evidence)
+    truth = compare(observed, Variant.right(rules))
+    wrong = differing(truth, observed.exact, alpha / 2)
+    found = [*(_differences(observed, truth, wrong, rules, alpha / 2) if wrong.any() else ()), *_debts(evidence)]
+    if evidence["crash"]:
+        found.append(("", *evidence["crash"]))
+    if not observed.exact and not {"dice", "cards", "doubles", "jail"} & {rule for rule, _, _ in found}:
+        found += _dependence(evidence["run"], rules, alpha / 2)
+    if observed.exact and "sample" in evidence:  # real calls may not take the branches that were followed
+        real = compare(Observed(evidence["sample"], False), Variant.right(rules))
+        if miscounted(real, False, alpha / 2).any() and (not wrong.any() or _repeats(evidence["sample"])):
+            found.append(("dice", SEEDS.message, SEEDS.name))
+    if not found:
+        how = "exactly" if observed.exact else f"in {observed.calls.sum():,.0f} turns"
+        return Verdict(1, f"Correct: from every square, with much cash or little, your turn follows the rules {how}.")
+    broken, lines, names = (dict.fromkeys(filter(None, column)) for column in zip(*found, strict=True))
+    lost = [rule for rule in POINTS if rule in broken] or ["dice"]
+    summary = f"Rules that earned no points: {', '.join(TITLES.get(rule, rule) for rule in lost)}."
+    share = 1 - sum(POINTS[rule] for rule in lost) / sum(POINTS.values())
+    return Verdict(round(share, 12), "\n".join([*lines, summary]), tuple(names))
+
+
+def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
+    """The mistakes that can be named, and a counterexample for each rule that is broken in some other way."""
+    rich, exact = plenty(rules), observed.exact
+    misreadings = sorted(diagnose(observed, rules, alpha), key=lambda misreading: list(POINTS).index(misreading.rule))
+    rows = compare(observed, build(rules, misreadings))
+    others = unexplained(rows, rules, exact, alpha)
+    broken = {*others, *(misreading.rule for misreading in misreadings)}
+    everywhere = any(
+        misreading.field == "charged" and misreading.value < set(FREE_SQUARES) for misreading in misreadings
+    )
+    for misreading in misreadings:
+        rule = misreading.rule
+        if misreading.field == "charged":  # one wrong condition charges on every kind of square; so does a lack of jail
+            rule = "rent" if everywhere else "jail" if misreading.value == {JAIL} and "jail" in broken else rule
+        yield rule, advice(misreading, misreadings), misreading.name
+    if others.keys() - {"go", "bankruptcy"} == {"doubles"} and overshoots(rows):
+        yield "", "After doubles, your player can move on further. There is no extra roll.", "roll again on doubles"
+    crashed = np.isnan(truth.end)
+    if crashed.any():  # which has its own message, and leaves every rate from that start too low
+        wrong = wrong & ~crashed & (truth.impossible | ~np.isin(truth.index, truth.index[crashed]))
+    shown = {
+        rule: np.isin(truth.place, places) & (wrong | (truth.seen == 0) & ~crashed.any())
+        for rule, places in others.items()
+    }
+    for rule, rows_shown in shown.items():
+        yield rule, example(truth, rows_shown, rich, exact) if rows_shown.any() else "", ""
+    if wrong.any() and not any(rows_shown.any() for rows_shown in shown.values()):
+        yield "", example(truth, wrong, rich, exact), ""
+
+
+def _debts(evidence: dict[str, Any]) -> Iterator[Finding]:
+    table = _table(evidence)
+    for square, cash, _, left, _ in table[table[:, 3] < 0][:1]:
+        case = f"starting on square {square:g} with {dollars(cash)}, your function can end with {dollars(left)}"
+        yield "bankruptcy", f"You return negative cash: {case}. Report bankruptcy as 0.", "return negative cash"
+
+
+def _repeats(sample: Any) -> bool:
+    """Whether each start had just one outcome."""
+    return len(sample) == len(np.unique(sample[:, :2], axis=0))
+
+
+def _dependence(run: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
+    """Mistakes that no single turn shows."""
+    ends, cash = run.T
+    steps = [(6 - abs(total - 7)) / 36 for total in range(2, 13)]
+    deck = [rules.cards.count(card) / len(rules.cards) for card in set(rules.cards)]
+    if not samples.independent(ends, steps, alpha / 2):
+        yield "dice", "Your rolls depend on earlier ones. Roll afresh in every turn.", "do not roll afresh"
+    elif not samples.independent(cash[ends == RUN_START + 7], deck, alpha / 2):
+        hint = "Your cards depend on earlier ones. Each card is put back, so draw from all of them every time."
+        yield "cards", hint, "do not put cards back"

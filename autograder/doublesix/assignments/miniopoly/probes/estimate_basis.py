@@ -1,0 +1,119 @@
+"""What `p_bankrupt` rests on, found by working it out again from games whose results we deal."""
+
+import builtins
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from types import CodeType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.miniopoly.probes.game_loop import Endless, Replies, like
+from doublesix.assignments.miniopoly.probes.recipe import recipe
+from doublesix.assignments.miniopoly.rules import GAMES
+from doublesix.checking import Student
+from doublesix.checking.law import Budget
+from doublesix.checking.student import as_number
+
+MOST_GAMES = 200_000
+MOST_RUNS, MOST_SECONDS = 30, 10
+"""A share of 5,000 games can be written with a smaller denominator in all of 30 runs about once in a billion."""
+_GIVEN = {"final_cash", "miniopoly_game", "miniopoly_turn"}
+
+
+@dataclass
+class _Dealer:
+    """Stands in for the game, and for the turn: a game of the student's own gets its result on its first turn."""
+
+    results: list[float]
+    alive: Any
+    ruined: Any
+    games: int = 0
+    lengths: set[float | None] = field(default_factory=set)
+    survivors: int = 0
+    later_turns: int = 0
+
+    def game(self, *args: Any, **named: Any) -> float:
+        self.lengths.update(args[:1] or [named.get("turns")])
+        return self._deal()
+
+    def turn(self, state: Any, cash: Any, *_: Any, **__: Any) -> Any:
+        if cash <= 0:
+            return self.ruined
+        if state != 0:
+            self.later_turns += 1
+            if self.later_turns > 100 * MOST_GAMES:
+                raise Endless
+            return state, cash
+        self.survivors += (cash := self._deal()) > 0
+        return like(self.alive, 1, cash) if cash > 0 else self.ruined
+
+    def _deal(self) -> float:
+        self.games += 1
+        if self.games > MOST_GAMES:
+            raise Endless
+        return self.results[self.games % len(self.results)]
+
+
+def basis(student: Student, cash: Any) -> dict[str, Any]:
+    """As much as can be seen of these, or nothing where the student's code cannot be run again.
+
+    `again` is the estimate, unrounded, and `games` the number of new games behind it, of these `lengths`. `poor` is
+    what it becomes if each survivor is as poor as the poorest, and `pooled` whether it follows `final_cash`.
+    """
+    modules = {name for name, value in student.names.items() if isinstance(value, ModuleType)}
+    given = _GIVEN | modules | vars(builtins).keys() - student.names.keys()
+    try:
+        return _basis(student, recipe(student.cells, "p_bankrupt", given), cash)
+    except (Exception, SystemExit, Endless):  # our stand-ins are as likely a cause as the student's code
+        return {}
+
+
+def _basis(student: Student, code: CodeType, cash: Any) -> dict[str, Any]:
+    budget, held = Budget(MOST_SECONDS), student.names.get("final_cash")
+    replies = Replies(student.names.get("miniopoly_turn")) if _mentions(code, {"miniopoly_turn"}) else None
+    alive, ruined = (replies.usual, replies.ruin) if replies else (None, None)
+
+    def run(kept: Any = cash, dealt: Any = cash) -> tuple[float, _Dealer]:
+        dealer = _Dealer(dealt.astype(int).tolist(), alive, ruined)
+        stand_ins = {"miniopoly_game": dealer.game, "miniopoly_turn": dealer.turn, "final_cash": _refilled(held, kept)}
+        with student.replacing(**stand_ins, p_bankrupt=None):
+            if budget.used() < 1:
+                exec(code, student.names)
+            if (estimate := as_number(student.names["p_bankrupt"])) is None:
+                raise Endless
+        return estimate, dealer
+
+    if not _mentions(code, _GIVEN):  # a simulation of its own, whose estimates are fractions of its number of games
+        estimates = [run()[0], run()[0]]
+        while (games := math.lcm(*map(_denominator, estimates))) < GAMES and len(estimates) < MOST_RUNS:
+            estimates.append(run()[0])
+        return {"again": estimates[0], "games": games, "lengths": []} if len(set(estimates)) > 1 else {}
+    again, dealer = run()
+    if run()[0] != again:  # something else is random too, or the statements that we found are not all
+        return {}
+    lengths = [*dealer.lengths, *([1 + dealer.later_turns / dealer.survivors] if dealer.survivors else [])]
+    poor, other = cash.clip(max=cash[cash >= 1].min(initial=1e6)), np.where(np.arange(cash.size) % 2, cash, 0)
+    found = {"again": again, "games": dealer.games, "lengths": [as_number(length) for length in lengths]}
+    return found | {"poor": run(poor, poor)[0], "pooled": run(other)[0] != again}
+
+
+def _denominator(share: float) -> int:
+    fraction = Fraction(share).limit_denominator(GAMES)
+    return fraction.denominator if abs(fraction - share) < 1e-12 else GAMES
+
+
+def _mentions(code: CodeType, names: set[str]) -> bool:
+    inner = (value for value in code.co_consts if isinstance(value, CodeType))
+    return not names.isdisjoint(code.co_names) or any(_mentions(one, names) for one in inner)
+
+
+def _refilled(results: Any, cash: Any) -> Any:
+    """The student's kind of container, with these results in it."""
+    if isinstance(results, Mapping):
+        return dict(zip(results, cash.tolist(), strict=True))
+    if hasattr(results, "shape"):
+        return results * 0 + cash.astype(np.asarray(results).dtype).reshape(results.shape)
+    return (tuple if isinstance(results, tuple) else list)(cash.astype(int).tolist())

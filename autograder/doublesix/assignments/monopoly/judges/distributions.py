@@ -1,0 +1,82 @@
+"""Judging the invariant distributions of parts (a) to (d)."""
+
+import numpy as np
+
+from doublesix.assignments.monopoly.judges import exact
+from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint, together
+from doublesix.assignments.monopoly.judges.work import Work, answer, flat, same
+from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, MATRICES
+from doublesix.checking import Verdict, matrices
+from doublesix.checking.matrices import Floats
+
+PI = 5.5e-5
+"""How far an entry of π may be off: room for rounding to four decimal places."""
+CAUSES = {"pi flat", "pi squared", "pi scale"}
+"""These explain a π in full. What else is wrong with one is a symptom, and one method may show several."""
+NO_WORK = {"pi zero", "pi not finite", "pi unfounded"}
+
+
+def distribution(stage: int, work: Work) -> Verdict:
+    name = DISTRIBUTIONS[stage]
+    if not (mistakes := _mistakes(stage, work)):
+        return Verdict(1, f"`{name}` is {'correct' if _is_true(stage, work) else 'right for your matrix'}.")
+    key = mistakes[0].key
+    for old in range(stage) if work.method(stage) and key not in NO_WORK else ():
+        if work.method(old) and (charged := {mistake.kind for mistake in _mistakes(old, work)}):
+            same = key != "pi moves" and {mistake.kind for mistake in mistakes} <= charged
+            if same or (key not in CAUSES and work.method(old) == work.method(stage)):
+                return Verdict(1, f"`{name}` repeats the mistake of `{DISTRIBUTIONS[old]}`, which costs only once.")
+    return together(0, mistakes)
+
+
+def _is_true(stage: int, work: Work) -> bool:
+    pi, true = work.found[DISTRIBUTIONS[stage]]["value"].ravel(), exact.distribution(stage, work.rules)
+    rounded = true.round(4) / true.round(4).sum()
+    return pi.size == 40 and (np.allclose(pi, true, rtol=0, atol=PI) or same(pi, rounded))
+
+
+def _mistakes(stage: int, work: Work) -> list[KnownMistake]:
+    """What is wrong with π, given the student's matrix."""
+    name, model = DISTRIBUTIONS[stage], work.attempt(stage)
+    pi = answer(work.found, name)
+    if pi.size not in (40, model.layout.size if model else 40) or pi.size not in pi.shape:
+        return [hint("pi shape" if model else "pi unfounded", name=name, shape=pi.shape)]
+    if not np.isfinite(pi := pi.ravel()).all():
+        return [hint("pi not finite", name=name)]
+    if _is_true(stage, work):
+        return []
+    if model is None:
+        return [hint("pi unfounded", name=name)]
+    unscaled = [hint("pi sum", "pi scale", total=pi.real.sum())] if abs(pi.sum() - 1) > 40 * PI else []
+    if np.iscomplexobj(pi):
+        return [hint("pi complex", name=name), *unscaled]
+    own = model.layout.upright(model.raw) if pi.size == len(model.raw) else model.matrix
+    # A transposed matrix whose columns do not sum to 1 may have been meant either way.
+    for chain in [own, own.T] if model.layout.transposed and matrices.not_stochastic(own, "") else [own]:
+        if matrices.is_invariant(pi, chain, PI) and not (stage and flat(pi) and not flat(matrices.invariant(own))):
+            return []
+    if not pi.any() and work.method(stage) and abs(np.linalg.eigvals(own)).max() < 0.999:
+        return []  # the powers of a matrix that loses probability die away
+    first = _symptom(stage, pi, own, work)
+    return [first] if first.key in ("pi scale", "pi zero") else [first, *unscaled]
+
+
+def _symptom(stage: int, pi: Floats, own: Floats, work: Work) -> KnownMistake:
+    right, later = matrices.invariant(own), pi @ own
+
+    def like(values: Floats) -> bool:
+        return values.size == pi.size and np.allclose(pi / pi.sum(), values / values.sum(), rtol=0, atol=PI)
+
+    square = abs(later - pi).argmax()
+    old = next((MATRICES[old] for old in range(stage) if any(map(like, work.own_distributions(old)))), None)
+    symptoms = {
+        "pi zero": not pi.any(),
+        "pi scale": like(right),
+        "pi old": old and (old in work.found[DISTRIBUTIONS[stage]]["inputs"] or not flat(pi)),
+        "pi flat": flat(pi) and like(own @ pi) and work.method(stage),
+        "pi squared": like(right**2),
+        "pi rough": np.allclose(pi, right, rtol=0, atol=0.006),
+    }
+    key = next((key for key in symptoms if symptoms[key]), "pi moves")
+    facts = {"total": pi.sum(), "old": old, "square": square, "now": pi[square], "then": later[square]}
+    return hint(key, name=DISTRIBUTIONS[stage], **facts)

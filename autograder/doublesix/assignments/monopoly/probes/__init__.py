@@ -1,0 +1,103 @@
+"""What the student's notebook holds. A name that is missing spoils only its own share of a part."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from doublesix.assignments.monopoly.probes.lineage import trace
+from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, MATRICES
+from doublesix.checking import Mistake, Student, figures, matrices
+from doublesix.checking.student import describe
+from doublesix.statements.effects import defined, effects
+from doublesix.statements.tracing import statements
+
+Answers = dict[str, dict[str, Any]]
+"""For each name, its `value` and whether that was `typed` in, or else the `mistake` that stands in its place."""
+
+
+def _answers(student: Student, read: Callable[[Student, str], Any], *names: str) -> Answers:
+    found: Answers = {}
+    for name in names:
+        try:
+            found[name] = {"value": read(student, name), "typed": read is Student.number and student.typed_in(name)}
+        except Mistake as mistake:
+            found[name] = {"mistake": [mistake.message, mistake.name]}
+    return found
+
+
+def _text(student: Student, name: str) -> str:
+    value = student.get(name)
+    try:
+        text = value if isinstance(value, str) else np.asarray(value).item()
+    except Exception:  # any object at all may arrive here
+        text = None
+    if not isinstance(text, str):
+        message = f'`{name}` should be the name of one colour group, such as "light blue", but it is {describe(value)}.'
+        raise Mistake(message, f"give no colour for {name}")
+    return str(text)[:60]
+
+
+def _model(stage: int, student: Student) -> Answers:
+    matrix, pi = MATRICES[stage], DISTRIBUTIONS[stage]
+    found = _answers(student, matrices.read, matrix, pi)
+    student.memo.update({name: found[name].get("value") for name in found})
+    value = student.names.get(matrix)
+    found[matrix]["integers"] = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
+    found[matrix]["helpers"] = list(trace(student.cells, matrix, MATRICES[:stage]).helpers)
+    names = trace(student.cells, pi, [matrix]).names - {matrix}
+    copies = [name for name in names if np.array_equal(_now(student, name), student.memo[matrix])]
+    lineage = trace(student.cells, pi, [*MATRICES, *copies])
+    found[pi]["inputs"] = sorted(lineage.inputs)
+    found[pi]["method"] = lineage.method if lineage.inputs & {matrix, *copies} else []
+    return found
+
+
+def _now(student: Student, name: str) -> Any:
+    """An array that this part does not ask for, and so does not depend on."""
+    try:
+        return matrices.read(Student(student.names), name)
+    except Mistake:
+        return np.nan
+
+
+def _numbers(student: Student, *names: str) -> Answers:
+    """Also the earlier answers that these are computed from, where they have `changed` since they were checked."""
+    inputs = set().union(*(trace(student.cells, name, MATRICES + DISTRIBUTIONS).inputs for name in names))
+    pairs = {name: (student.memo.get(name, np.nan), _now(student, name)) for name in sorted(inputs)}
+    changed = {
+        name: now.real
+        for name, (then, now) in pairs.items()
+        if np.shape(then) == np.shape(now) != () and np.isfinite(now).all() and not np.allclose(then, now, atol=0)
+    }
+    return _answers(student, Student.number, *names) | {"changed": changed}
+
+
+def dice(student: Student) -> Answers:
+    return _model(0, student) | _answers(student, Student.number, "period")
+
+
+def _plots(student: Student) -> dict[str, Any]:
+    """With the student's own functions that the cells since the last test use."""
+    cells = takewhile(lambda cell: "doublesix" not in cell, reversed(student.cells[:-1]))
+    used = {name for node in statements([*cells]) for name in effects(node).reads}
+    return {"plots": figures.take(), "helpers": sorted(used & {*map(defined, statements(student.cells))})}
+
+
+jail, chance, chest = (partial(_model, stage) for stage in (1, 2, 3))
+dice_plot = jail_plot = chance_plot = chest_plot = _plots
+
+
+def park_place(student: Student) -> Answers:
+    return _numbers(student, "p_park_place")
+
+
+def income(student: Student) -> Answers:
+    groups = _answers(student, _text, "best_group", "best_group_hotels")
+    return groups | _numbers(student, "best_income", "best_income_hotels")
+
+
+def chest_jail(student: Student) -> Answers:
+    return _numbers(student, "p_jail_by_chest")

@@ -1,0 +1,1 @@
+"""Reading matplotlib's figures back into numbers, for `figures` and `plots`."""

@@ -1,0 +1,1 @@
+"""Following a function's random draws down every branch, for `law`. docs/contributing.md says how."""

@@ -1,0 +1,74 @@
+"""What grading found for one submission."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass
+class CheckResult:
+    id: str
+    part: str
+    status: str
+    """passed, partial, failed, manual, or error (the grader's fault, or its doubt)."""
+    score: float
+    max_score: float
+    message: str
+    notebook: str
+    mistakes: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+    fault: str = ""
+    """The traceback of an `error`, for the instructor."""
+    unmarked: bool = False
+    doubt: str = ""
+    """Why the grader could not tell. The status is then `error` until a person has given a mark."""
+    certain: float = 0.0
+    """The points that are not in that doubt."""
+
+
+def status(score: float, max_score: float) -> str:
+    return "passed" if score >= max_score else "partial" if score > 0 else "failed"
+
+
+@dataclass
+class Result:
+    student: str
+    assignment: str
+    max_score: float
+    checks: list[CheckResult] = field(default_factory=list)
+    problem: str | None = None
+    repairs: list[str] = field(default_factory=list)
+    late_penalty: float = 0.0
+    fingerprint: str = ""
+    """Of the tests, rules and checks that gave the marks. Empty when the submission must be run again."""
+    submitted: str = ""
+    """Of the files that were handed in."""
+    stamp: str = ""
+    """Of the autograded notebooks, to notice that `nbgrader autograde` has replaced them."""
+
+    @property
+    def score(self) -> float:
+        return round(max(0.0, sum(check.score for check in self.checks) - self.late_penalty), 6)
+
+    @property
+    def unmarked(self) -> float:
+        """The points that wait for a person."""
+        return sum(check.max_score for check in self.checks if check.unmarked)
+
+    @property
+    def needs_instructor(self) -> bool:
+        return bool(self.problem) or any(check.status == "error" for check in self.checks)
+
+    @property
+    def doubts(self) -> dict[str, list[CheckResult]]:
+        """The checks that wait for a person, by reason."""
+        reasons = [check.doubt for check in self.checks if check.doubt]
+        return {reason: [check for check in self.checks if check.doubt == reason] for reason in reasons}
+
+    @property
+    def faults(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.status == "error" and not check.doubt]
+
+    def to_json(self) -> dict[str, Any]:
+        public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "submitted", "stamp")}
+        score = None if self.problem else self.score
+        return {"student": self.student, "assignment": self.assignment, "score": score} | public

@@ -1,0 +1,159 @@
+"""Taking a download into submitted/."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from dataclasses import replace as changed
+from pathlib import Path
+
+from nbgrader.api import Assignment, Grade, SubmittedAssignment, SubmittedNotebook
+
+from doublesix.course.deadlines import time_zone
+from doublesix.course.folder import Course
+from doublesix.errors import Problem, Refusal
+from doublesix.lms import archive, ledger
+from doublesix.lms.archive import File, Quota
+from doublesix.lms.collect import roster
+from doublesix.lms.collect.attempts import Attempt, read_attempt
+from doublesix.lms.collect.placing import Placed, place
+from doublesix.lms.systems import SYSTEMS, system_of
+from doublesix.lms.uploads import Download, Upload
+
+
+@dataclass
+class FileRemark:
+    file: str
+    student: str
+    outcome: str
+    ok: bool = True
+
+
+@dataclass
+class Collected:
+    system: str
+    rows: list[FileRemark]
+    """One for every file."""
+    students: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return all(row.ok for row in self.rows)
+
+
+def collect(
+    course: Course, assignment: str, download: Path, system: str | None = None, replace: bool = False
+) -> Collected:
+    """With `replace`, the download counts even if it is older, or the student's folder was changed by hand."""
+    notebooks = [path.stem for path in course.path("source", course.assignments([assignment])[0]).glob("*.ipynb")]
+    others = [name for name in course.assignments() if name != assignment]
+    quota = Quota()
+    with archive.open_download(download, quota) as files:
+        found = Download(download.resolve().stem, files, assignment, notebooks, others)
+        rows = _sift(found, quota)
+        if not found.files and all(row.ok for row in rows):
+            raise Refusal(f"{download} holds no submissions; check that it is the download you meant.")
+        system = system or system_of(found)
+        uploads: list[Upload] = SYSTEMS[system].uploads(found)
+        result = Collected(SYSTEMS[system].TITLE, rows)
+        known = {upload.file for upload in uploads}
+        advice = (
+            "not placed: nothing says whose work it is; if it is a student's, name it <student>.ipynb and collect that"
+        )
+        rows += [FileRemark(file.shown, "", advice, False) for file in found.files if file not in known]
+        rows += [FileRemark(upload.file.shown, "", upload.aside) for upload in uploads if not upload.key]
+        _place_all(course, assignment, system, uploads, quota, replace, result)
+    rows.sort(key=lambda row: (not row.student, row.student, row.file))
+    return result
+
+
+def _sift(download: Download, quota: Quota) -> list[FileRemark]:
+    """Takes out litter and what is refused, and opens any zip that is itself a download."""
+    rows = [
+        FileRemark(f.shown, "", "system litter") for f in download.files if archive.is_litter(f.name) and not f.bad_name
+    ]
+    rows += [
+        FileRemark(file.shown, "", f"not placed: {file.obstacle}", False) for file in download.files if file.bad_name
+    ]
+    download.files = [file for file in download.files if not archive.is_litter(file.name) and not file.bad_name]
+    if system_of(download) != "plain":
+        return rows
+    for file in [file for file in download.files if file.is_zip]:
+        with suppress(Problem):  # it is reported when it is taken for one student's
+            inner = changed(download, files=archive.unpack(file, Quota()))
+            real = changed(inner, files=[member for member in inner.files if not archive.is_litter(member.name)])
+            alone = len(download.files) == 1 and len({up.key for up in SYSTEMS["plain"].uploads(real)}) > 1
+            if alone or system_of(real) != "plain":
+                quota.spend(len(inner.files), sum(member.size for member in inner.files))
+                rows += [FileRemark(file.shown, "", "unpacked"), *_sift(inner, quota)]
+                download.files = [other for other in download.files if other is not file] + inner.files
+    return rows
+
+
+def _place_all(
+    course: Course,
+    assignment: str,
+    system: str,
+    uploads: list[Upload],
+    quota: Quota,
+    replace: bool,
+    result: Collected,
+) -> None:
+    by_key = defaultdict(list)
+    for upload in uploads:
+        by_key[upload.key].append(upload)
+    by_key.pop("", None)
+    zone, entries = time_zone(course), ledger.load(course, assignment)
+    before = {student: entry.digest for student, entry in entries.items()}
+    senders = [max(own, key=lambda upload: upload.serial or 0) for own in by_key.values()]
+    ids = roster.enrol(course, assignment, system, senders, entries)
+    ledger.save(course, assignment, entries)
+    try:
+        for key, own in by_key.items():
+            student, together, share = ids[key], defaultdict(list), quota.for_one_student()
+            for upload in own:
+                if not upload.aside:
+                    together[upload.attempt].append(upload)
+            attempts = [read_attempt(group, zone, share, system == "plain") for group in together.values()]
+            filled = [attempt for attempt in attempts if attempt.paths]
+            try:
+                outcomes = place(course, assignment, student, filled, entries[student], replace) if filled else []
+            except OSError as error:
+                outcomes = [(f"not placed: {error}", False)] * len(filled)
+            result.rows += _rows(student, own, attempts, list(zip(filled, outcomes, strict=True)))
+            result.students += [student] if filled else []
+    finally:
+        ledger.save(course, assignment, entries)
+    result.students.sort()
+    if times := [upload.time for upload in uploads if upload.time]:
+        name = max(times).replace(tzinfo=zone).strftime("%Z (UTC%z)")
+        result.notes.append(
+            f"The download's times were read as {name}. If {result.system} shows another zone, set "
+            "c.NbGraderAPI.timezone in nbgrader_config.py and collect again."
+        )
+    if late := [student for student in result.students if entries[student].late]:
+        result.notes.append(f"{result.system} flags as late, with no time, so no penalty follows: {', '.join(late)}.")
+    replaced = {student for student, old in before.items() if old and entries[student].digest != old}
+    if marked := sorted(replaced & _marked_by_hand(course, assignment)):
+        result.notes.append(f"Marks given by hand to an earlier attempt stay, so look again at: {', '.join(marked)}.")
+
+
+def _rows(
+    student: str, own: list[Upload], attempts: list[Attempt], done: list[tuple[Attempt, Placed]]
+) -> list[FileRemark]:
+    outcomes: dict[File, Placed] = {
+        upload.file: (upload.aside, True) if attempts else (f"{upload.aside}, but no file came with it", False)
+        for upload in own
+        if upload.aside
+    }
+    for attempt, (outcome, ok) in done:
+        outcomes |= dict.fromkeys(attempt.paths, (outcome + " (flagged late)" * attempt.newest.late, ok))
+    for attempt in attempts:
+        outcomes |= attempt.left_out
+    return [FileRemark(file.shown, student, *outcome) for file, outcome in outcomes.items()]
+
+
+def _marked_by_hand(course: Course, assignment: str) -> set[str]:
+    with course.gradebook() as book:
+        query = book.db.query(SubmittedAssignment.student_id).join(Assignment).join(SubmittedNotebook).join(Grade)
+        return {student for (student,) in query.filter(Assignment.name == assignment, Grade.manual_score.is_not(None))}

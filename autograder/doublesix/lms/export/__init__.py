@@ -1,0 +1,157 @@
+"""Marks as a plain CSV by part, or in the system's own sheet."""
+
+import csv
+import io
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+
+from nbgrader.api import Student
+
+from doublesix.course.current import standings
+from doublesix.course.deadlines import apply_penalties
+from doublesix.course.folder import Course
+from doublesix.errors import Refusal
+from doublesix.files import write_atomically
+from doublesix.grading.results import CheckResult, Result
+from doublesix.lms import ledger
+from doublesix.lms.collect.roster import name_of
+from doublesix.lms.export.filling import Filled, StudentRemark, fill
+from doublesix.lms.export.matching import Sender
+from doublesix.lms.export.teams import read_teams
+from doublesix.lms.sheet import Sheet
+
+
+@dataclass
+class Exported:
+    data: bytes
+    path: Path | None
+    """None when the data is for standard output."""
+    summary: str
+    count: int
+    rows: list[StudentRemark]
+    """Everyone who was unmatched, held back or left alone."""
+
+    @property
+    def ok(self) -> bool:
+        return all(row.ok for row in self.rows)
+
+
+def export(
+    course: Course,
+    assignment: str,
+    into: Path | None = None,
+    output: Path | None = None,
+    column: str | None = None,
+    allow_unmarked: bool = False,
+) -> Exported:
+    course.require_released(assignment)
+    if column and not into:
+        raise Refusal("--column chooses a column of a sheet, so give the sheet too, with --into.")
+    apply_penalties(course, assignment)
+    if not (results := standings(course, assignment)):
+        raise Refusal(f"{assignment} has no submissions to export: run `doublesix collect`, then `doublesix grade`.")
+    with course.gradebook() as book:
+        students = {student.id: student for student in book.students}
+    senders = _senders(course, assignment, results, students)
+    if into:
+        ready = {result.student: result for result in results if not result.needs_instructor}
+        filled = fill(Sheet.read(into), assignment, column, senders, ready)
+    else:
+        filled = _plain(results, senders, students)
+    unmarked = sorted({result.student for result in filled.given if result.unmarked})
+    if unmarked and not allow_unmarked:
+        raise Refusal(
+            f"{assignment} has unmarked written answers from {len(unmarked)} of {len(results)} submissions "
+            f"({', '.join(unmarked[:5])}{', ...' * (len(unmarked) > 5)}): mark them in the formgrader, "
+            "or pass --allow-unmarked to count them as 0."
+        )
+    rows = [
+        StudentRemark(result.student, f"no mark: {_hindrance(result)}", False)
+        for result in results
+        if _hindrance(result)
+    ]
+    rows += [StudentRemark(student, "unmarked answers count as 0") for student in unmarked]
+    rows += [
+        StudentRemark(sender.student, f"has a newer attempt that does not count, in {sender.entry.waiting}")
+        for sender in senders
+        if sender.entry and sender.entry.waiting
+    ]
+    if path := output or (into and _beside(into, filled.data)):
+        try:
+            write_atomically(path, filled.data)
+        except OSError as error:
+            raise Refusal(f"{path} cannot be written ({error.strerror}); choose another file with --output.") from error
+    rows = sorted(rows + filled.rows, key=lambda row: row.ok)
+    return Exported(filled.data, path, filled.summary, len(filled.given), rows)
+
+
+def _senders(course: Course, assignment: str, results: list[Result], students: dict[str, Student]) -> list[Sender]:
+    entries = ledger.load(course, assignment)
+    teams = read_teams(course, assignment, [result.student for result in results], entries)
+    senders = []
+    for id_ in (result.student for result in results):
+        student, entry = students.get(id_) or Student(id=id_), entries.get(id_)
+        # Brightspace's number is in no sheet, where it could only be someone else's.
+        internal = entry and entry.system == "brightspace" and entry.key.startswith(f"{student.lms_user_id}-")
+        ids = [id_, student.email, None if internal else student.lms_user_id]
+        name = (entry.name if entry and entry.system != "plain" else "") or name_of(student)
+        senders.append(Sender(id_, name, list(filter(None, ids)), entry, teams.get(id_, [])))
+    return senders
+
+
+def _hindrance(result: Result) -> str:
+    if faults := ", ".join(check.id for check in result.faults):
+        return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
+    if doubts := ", ".join(check.id for check in result.checks if check.doubt):
+        return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
+    return result.problem or ""
+
+
+def _plain(results: list[Result], senders: list[Sender], students: dict[str, Student]) -> Filled:
+    """A row for each submission, or for each member of its team. A mark that is held back is left empty."""
+    several = len({check.notebook for result in results for check in result.checks}) > 1
+
+    def title(check: CheckResult) -> str:
+        return f"{check.notebook}/{check.part}" if several else check.part
+
+    parts = list(dict.fromkeys(title(check) for result in results for check in result.checks))
+    text, filled = io.StringIO(), Filled()
+    writer = csv.writer(text)
+    header = ["student", "last_name", "first_name", "email", *parts, "late_penalty", "total", "max_score", "note"]
+    writer.writerow(map(_as_text, header))
+    for result, sender in zip(results, senders, strict=True):
+        scores: dict[str, float] = defaultdict(float)
+        for check in result.checks:
+            if not check.unmarked:
+                scores[title(check)] += check.score
+        marks = [*map(scores.get, parts), result.late_penalty, result.score]
+        cells = ["" if mark is None or result.needs_instructor else _as_number(mark) for mark in marks]
+        notes = [_hindrance(result) or "Has unmarked answers." * bool(result.unmarked)]
+        notes += ["Flagged late." * bool(sender.entry and sender.entry.late)]
+        notes += [f"Handed in as {sender.student}." * bool(sender.members)]
+        for id_ in sender.members or [sender.student]:
+            student = students.get(id_) or Student(id=id_)
+            who = [_as_text(cell or "") for cell in (id_, student.last_name, student.first_name, student.email)]
+            writer.writerow([*who, *cells, _as_number(result.max_score), _as_text(" ".join(filter(None, notes)))])
+            filled.given += [] if result.needs_instructor else [result]
+    filled.data = text.getvalue().encode(errors="replace")
+    filled.summary = f"{len(filled.given)} {'mark' if len(filled.given) == 1 else 'marks'} exported."
+    return filled
+
+
+def _as_number(mark: float) -> str:
+    return f"{round(mark, 6):.12g}"
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet takes a cell that starts like this for a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
+
+
+def _beside(sheet: Path, data: bytes) -> Path:
+    """A name that is free, or already holds this very data."""
+    endings = chain(["filled"], (f"filled-{n}" for n in count(2)))
+    options = (sheet.with_stem(f"{sheet.stem}-{ending}") for ending in endings)
+    return next(path for path in options if not path.exists() or (path.is_file() and path.read_bytes() == data))

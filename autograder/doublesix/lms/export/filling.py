@@ -1,0 +1,114 @@
+"""Writing marks into one column of a system's own sheet."""
+
+import re
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+
+from doublesix.errors import Refusal
+from doublesix.grading.results import Result
+from doublesix.lms import names
+from doublesix.lms.export.matching import Sender, match
+from doublesix.lms.sheet import Line, MarkColumn, Person, Sheet, SheetLayout, decimal_mark, number
+from doublesix.lms.systems import SYSTEMS, read_layout
+
+_EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
+
+
+@dataclass
+class StudentRemark:
+    student: str
+    outcome: str
+    ok: bool = True
+
+
+@dataclass
+class Filled:
+    data: bytes = b""
+    summary: str = ""
+    given: list[Result] = field(default_factory=list)
+    """Once for each mark that was written."""
+    rows: list[StudentRemark] = field(default_factory=list)
+
+
+def fill(sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender], ready: dict[str, Result]) -> Filled:
+    """A sender who is not `ready` is matched like any other, and their row stays as it is."""
+    system, separator, layout = read_layout(sheet)
+    column = _choose(sheet, layout, assignment, wanted)
+    points = _points(sheet, column)
+    samples = [column.points, *(person.line[c.index] for c in [column, *layout.columns] for person in layout.people)]
+    decimal = decimal_mark(samples, separator)
+    matches = match(system, layout.people, senders)
+    advice = f"; name the right rows in teams/{assignment}.csv, on a line like: submission,username,username"
+    filled = Filled(
+        rows=[StudentRemark(student, f"not matched: {why}{advice}", False) for student, why in matches.failures]
+    )
+    values: list[tuple[Line, str]] = []
+    by_student = {sender.student: sender for sender in senders}
+    for person in layout.people:
+        student, before = matches.rows.get(person), person.line[column.index]
+        if names.squash(before) in _EXCUSED or person.locked:
+            filled.rows.append(
+                StudentRemark(str(person), f"left alone: {'locked' if person.locked else 'excused'} in the sheet")
+            )
+        elif student is None:
+            why = "not told apart from another student" if person in matches.contested else "no submission"
+            filled.rows.append(StudentRemark(str(person), f"left alone: {why}"))
+        elif result := ready.get(student):
+            mark, notes = _scale(result, points, layout.capped)
+            if number(before) not in (None, float(mark)):
+                notes.append(f"replaces {before}")
+            if system == "canvas" and _is_a_team(by_student[student], person):
+                notes.append(f"was handed in under another name; if by a team, list it in teams/{assignment}.csv")
+            filled.rows += [StudentRemark(str(person), f"{mark:f} {note}") for note in notes]
+            filled.given.append(result)
+            values.append((person.line, f"{mark:f}".replace(".", decimal)))
+    filled.data = sheet.filled(separator, column.index, values)
+    scale = f"out of {points:g}" if points else "unscaled, as the sheet gives no points"
+    filled.summary = f"{len(values)} of {len(layout.people)} rows filled under {column.title!r}, {scale}"
+    filled.summary += f" ({SYSTEMS[system].TITLE})."
+    return filled
+
+
+def _choose(sheet: Sheet, layout: SheetLayout, assignment: str, wanted: str | None) -> MarkColumn:
+    name = names.squash(wanted or assignment)
+    within = re.compile(re.escape(name) + r"(?!\d)" * name[-1:].isdigit())
+    found = (
+        [column for column in layout.columns if column.title == wanted or not column.name]
+        or [column for column in layout.columns if name in (names.squash(column.name), names.squash(column.title))]
+        or [column for column in layout.columns if wanted and re.findall(r"\d+", column.title)[-1:] == [wanted]]
+        or [column for column in layout.columns if name and within.search(names.squash(column.name))]
+    )
+    if len(found) == 1:
+        return found[0]
+    if not layout.columns:
+        raise Refusal(f"{sheet.path} has no column for an assignment's points; create it there, and export again.")
+    raise Refusal(
+        f"{sheet.path} has {'several columns' if found else 'no column'} for {wanted or assignment}; "
+        f"choose with --column from: {', '.join(repr(column.title) for column in found or layout.columns)}."
+    )
+
+
+def _points(sheet: Sheet, column: MarkColumn) -> float | None:
+    where, points = f"{sheet.path}: the column {column.title!r}", number(column.points)
+    if column.obstacle:
+        raise Refusal(f"{where} {column.obstacle}.")
+    if re.fullmatch(r"[1-9][.,]\d{3}", column.points):
+        raise Refusal(f"{where} is out of {column.points}, which can be read in two ways; write it with two decimals.")
+    if column.points and not points:
+        raise Refusal(f"{where} is out of {column.points!r}; give the assignment its points, and export again.")
+    return points
+
+
+def _scale(result: Result, points: float | None, capped: bool) -> tuple[Decimal, list[str]]:
+    score = result.score * points / result.max_score if points and result.max_score else result.score
+    mark = Decimal(f"{score:.6f}").quantize(Decimal("0.01"), ROUND_HALF_UP).normalize()
+    if points and capped and float(mark) > points:
+        return Decimal(str(points)).normalize(), [f"is the most that the system takes, in place of {mark:f}"]
+    return mark, []
+
+
+def _is_a_team(sender: Sender, person: Person) -> bool:
+    """Canvas names a team's files for the team, but numbers them for one member."""
+    if sender.members or not sender.entry or sender.entry.system != "canvas":
+        return False
+    return not names.appears_in(person.name, sender.entry.name)

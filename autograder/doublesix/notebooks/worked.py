@@ -1,0 +1,53 @@
+"""The worked notebook: a master's solutions, with the cells of extras/ that go past the answer."""
+
+import copy
+
+from nbformat import NotebookNode
+from nbgrader.utils import is_solution
+
+from doublesix.errors import Refusal
+from doublesix.notebooks.cells import cell_id, is_test, points
+from doublesix.notebooks.generated import without_marks
+from doublesix.notebooks.templates import Template, without_solution_marks
+
+
+def answered(template: Template) -> NotebookNode:
+    """The released notebook as a student who wrote the master's solutions would hand it in."""
+    notebook = copy.deepcopy(template.released)
+    for cell, solved in zip(notebook.cells, (template.solved or template.graded).cells, strict=True):
+        if is_solution(cell):
+            cell.source = without_solution_marks(solved.source)
+    return notebook
+
+
+def assemble(template: Template, extras: NotebookNode | None) -> NotebookNode:
+    """An extra cell tagged `after:<cell id>` goes there, and untagged ones follow the cell before them."""
+    notebook = answered(template)
+    place = len(notebook.cells)
+    for number, extra in enumerate(without_marks(extras).cells if extras else []):
+        for tag in extra.metadata.pop("tags", []):
+            if tag.startswith("after:"):
+                ids, wanted = list(map(cell_id, notebook.cells)), tag.removeprefix("after:")
+                if wanted not in ids:
+                    raise Refusal(f"extras/{template.name}.ipynb has the tag {tag!r}, but the master has no such cell.")
+                place = ids.index(wanted) + 1
+        extra.id = f"extra-{number}"
+        notebook.cells.insert(place, extra)
+        place += 1
+    return notebook
+
+
+def _is_for_testing(cell: NotebookNode) -> bool:
+    return bool(is_test(cell) and points(cell)) or "tests" in cell.metadata.get("tags", [])
+
+
+def for_reading(executed: NotebookNode) -> NotebookNode:
+    """Without the test cells, the cells tagged `tests`, and nbgrader's locks."""
+    notebook = copy.deepcopy(executed)
+    notebook.cells = [cell for cell in notebook.cells if not _is_for_testing(cell)]
+    for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
+        for node in [cell, *cell.outputs]:
+            node.update({"execution_count": count} if "execution_count" in node else {})
+    for cell in notebook.cells:
+        cell.metadata = {}
+    return notebook

@@ -1,0 +1,42 @@
+"""Reading rules.toml."""
+
+import tomllib
+from typing import Any
+
+from doublesix import suites
+from doublesix.course.folder import Course
+from doublesix.errors import Refusal
+from doublesix.files import decode
+from doublesix.suites import Suite
+
+
+def read_rules(course: Course) -> dict[str, dict[str, Any]]:
+    """The file's tables by suite name. Every table is checked, also those of assignments not being released."""
+    path = course.root / "rules.toml"
+    try:
+        tables = tomllib.loads(decode(path.read_bytes())[0]) if path.is_file() else {}
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"rules.toml is not valid TOML ({error}); correct it and release again.") from None
+    known = {suite.folder.name: suite for suite in suites.everything(course.checks)}
+    for name, table in tables.items():
+        if name not in known or not isinstance(table, dict):
+            sections = ", ".join(f"[{key}]" for key, suite in known.items() if suite.rules(None))
+            raise Refusal(f"rules.toml: `{name}` is not a section; put each rule under one of {sections}.")
+        vetted(known[name], table)
+    return tables
+
+
+def vetted(suite: Suite, table: dict[str, Any]) -> Any:
+    """The suite's rules, once its judges agree that they can tell right from wrong under them."""
+    name = suite.folder.name
+    try:
+        judges = suite.module("judges")
+    except Exception as error:
+        raise Refusal(f"The checks in {suite.folder} cannot be loaded ({error!r}); correct them.") from error
+    try:
+        rules = suite.rules(table)
+        if hasattr(judges, "vet"):
+            judges.vet(rules)
+    except ValueError as error:
+        raise Refusal(f"rules.toml, [{name}]: {str(error).rstrip('.')}.") from None
+    return rules

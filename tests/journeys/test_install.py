@@ -1,0 +1,60 @@
+"""The demo from a wheel, outside the checkout and with nothing on PATH, and stock nbgrader on the same class."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+from support.harness import ASSIGNMENTS, ROOT
+from support.peer import stock
+
+from doublesix.course.current import standings
+from doublesix.course.folder import Course
+from doublesix.course.gradebook import read_marks
+
+
+def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    [wheel] = tmp_path.glob("*.whl")
+    assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {"doublesix"}
+    venv.create(env := tmp_path / "env", symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", env / "bin/python", "install", "-q", "--no-deps", "--no-index"]
+    subprocess.run([*pip, wheel], check=True)
+    # The new environment borrows our dependencies, so that the test needs no network.
+    (next(env.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    bare = os.environ | {"PATH": str(tmp_path / "nothing")}
+    demo = subprocess.run([env / "bin/doublesix", "demo"], cwd=tmp_path, env=bare, capture_output=True, text=True)
+    assert demo.returncode == 0, demo.stderr
+    named = [Path(line.split()[-1]) for line in demo.stdout.splitlines()[-4:]]
+    assert all((tmp_path / path).exists() for path in named) and named[-1].name == "report.html"
+
+    ours = Course(tmp_path / "doublesix-demo")
+    for name in ASSIGNMENTS:
+        blank, correct, hasty, muddled = standings(ours, name)
+        assert blank.score == 0 and correct.score + correct.unmarked == correct.max_score
+        assert 0 < hasty.score < correct.score and 0 < muddled.score < correct.score
+
+    # Somebody's existing course: only the masters and the submissions are copied, and there is no setting of ours.
+    (tmp_path / "theirs").mkdir()
+    for folder in "source", "submitted":
+        shutil.copytree(ours.root / folder, tmp_path / "theirs" / folder)
+    theirs = Course(tmp_path / "theirs")
+    for command in "generate_assignment", "autograde":
+        done = stock(theirs.root, command, "*")
+        assert done.returncode == 0, done.stderr
+    assert all(read_marks(theirs, name) == read_marks(ours, name) for name in ASSIGNMENTS)
+    assert [c.mistakes for r in standings(theirs, "miniopoly") for c in r.checks] == [
+        c.mistakes for r in standings(ours, "miniopoly") for c in r.checks
+    ]
+    for course in ours, theirs:
+        assert (
+            stock(course.root, "generate_feedback", "miniopoly", "--student=made-up-hasty", "--force").returncode == 0
+        )
+        page = (course.path("feedback", "miniopoly", "made-up-hasty") / "miniopoly.html").read_text(encoding="utf-8")
+        assert "never show a 6" in page
+    assert stock(ours.root, "export").returncode == 0
+    assert len((ours.root / "grades.csv").read_text().splitlines()) == 1 + 3 * 4

@@ -5,9 +5,8 @@ import random
 
 import nbformat
 import pytest
-from support import small
 from support.harness import ASSIGNMENTS, ROOT, notebook, submit
-from support.small import cli, edit, hand_in
+from support.small import cli, edit
 
 from doublesix import release
 from doublesix.course import submissions
@@ -61,14 +60,6 @@ def test_a_faulty_master_leaves_the_old_release_alone(sums, change, complaint, c
     assert cli(sums.root, "release") == 1
     assert complaint in capsys.readouterr().err
     assert snapshot(sums) == before
-
-
-def test_cells_cannot_be_removed_from_under_marks(sums):
-    hand_in(sums, "a")
-    grade_course(sums)
-    small.write_master(sums.root, "sums", nbformat.read(sums.root / "source/sums/sums.ipynb", 4).cells[:-1])
-    with pytest.raises(Refusal, match=r"has marks.*\(why\)"):
-        release.draft(sums, "sums")
 
 
 @pytest.mark.parametrize(

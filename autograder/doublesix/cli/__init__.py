@@ -46,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
         "many",
     )
     add("--change-rules", action="store_true", help="apply changed rules although there are submissions")
+    add("--accept", action="store_true", help="release despite the warnings, once you have read them")
 
     add = command(
         "check",

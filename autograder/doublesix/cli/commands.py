@@ -49,12 +49,12 @@ def init(folder: Path) -> bool:
     return True
 
 
-def release(assignments: list[str], change_rules: bool) -> bool:
+def release(assignments: list[str], change_rules: bool, accept: bool) -> bool:
     from doublesix.notebooks.cells import is_test, points
     from doublesix.release import release as build
 
     course, rows = Course(Path()), []
-    for one in build(course, assignments, change_rules):
+    for one in build(course, assignments, change_rules, accept):
         automatic = sum(points(cell) for each in one.templates.values() for cell in each.graded.cells if is_test(cell))
         rows.append([one.name, automatic, one.max_score - automatic, course.show(course.path("release", one.name))])
     table(["assignment", "automatic", "by hand", "give students"], rows)

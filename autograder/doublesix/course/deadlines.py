@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
@@ -10,12 +11,13 @@ from dateutil import tz
 from nbgrader.api import Assignment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
+from nbgrader.utils import parse_utc
 from sqlalchemy import func
 from traitlets import Float
 
 from doublesix.course import state
 from doublesix.course.folder import Course
-from doublesix.errors import Refusal
+from doublesix.errors import Problem, Refusal
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?))? ?([A-Za-z][\w/+-]*|[+-]\d\d:?\d\d)?")
@@ -49,11 +51,28 @@ def time_zone(course: Course) -> tzinfo:
     return _zone(name) if name else tz.tzlocal()
 
 
+def handed_in_at(folder: Path) -> datetime | None:
+    path = folder / "timestamp.txt"
+    text = path.read_text(encoding="utf-8-sig", errors="replace").strip() if path.is_file() else ""
+    try:
+        return parse_utc(text) if text else None
+    except (ValueError, OverflowError):
+        raise Problem(f"{path} holds no date; write one like 2026-10-31 17:00:00 UTC, or delete it.") from None
+
+
+def _known_time(course: Course, assignment: str, student: str) -> datetime | None:
+    with suppress(Problem):
+        return handed_in_at(course.path("submitted", assignment, student))
+    return None
+
+
 def apply_penalties(course: Course, assignment: str) -> None:
     """Work out every late penalty again, from the present deadlines and marks."""
     waiting = _waiting(course, assignment)
     with course.gradebook() as book:
         submissions = {submission.id: submission for submission in _submissions(book, assignment)}
+        for one in submissions.values():
+            one.timestamp = _known_time(course, assignment, one.student_id) or one.timestamp
         granted = {s.student_id: s for s in submissions.values() if s.student_id in waiting and s.assignment.duedate}
         for student, submission in granted.items():
             submission.extension = waiting.pop(student)

@@ -8,16 +8,14 @@ import shutil
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 import nbformat
-from nbgrader.utils import parse_utc
 
 from doublesix import suites
 from doublesix.course import saved_results, submissions
 from doublesix.course.current import with_marks
-from doublesix.course.deadlines import apply_penalties
+from doublesix.course.deadlines import apply_penalties, handed_in_at
 from doublesix.course.folder import Course
 from doublesix.course.gradebook import AutoScores, Recorder, auto_scores, read_marks
 from doublesix.course.released import released_assignment
@@ -84,8 +82,6 @@ def grade_course(
                     tasks.append(_Task(assignment, who, fingerprint))
         found += _grade_all(course, tasks, pool or Pool(course.runner())) if tasks else []
         for name in assignments:
-            with course.gradebook() as book:
-                Recorder(book, name).set_times({who: _known_time(course, name, who) for who in classes[name]})
             apply_penalties(course, name)
         marks = {name: read_marks(course, name) for name in assignments}
     found.sort(key=lambda result: (result.assignment, result.student))
@@ -113,7 +109,7 @@ def _grade_all(course: Course, tasks: list[_Task], pool: Pool) -> list[Result]:
             if not result.problem:
                 saved_results.save(course, Result(student, name, result.max_score, problem=_CUT_SHORT))
                 swap_in(folder, course.path("autograded", name, student), staging / "old")
-                recorders[name].record(student, entry, _known_time(course, name, student))
+                recorders[name].record(student, entry)
             else:
                 result.stamp = submissions.autograded_digest(course, name, student)
             result.fingerprint = "" if result.needs_instructor else task.fingerprint
@@ -134,7 +130,7 @@ def _mark(course: Course, pool: Pool, task: _Task, assignments: list[Assignment]
     with scratch_folder() as scratch:
         try:
             submitted = submissions.submitted_digest(course, name, student)
-            _time(source)
+            handed_in_at(source)
             files = submissions.handed_in(course, name, student)
             marked = mark(pool.runner, task.assignment, student, files, scratch, assignments)
         except (Problem, PermissionError) as problem:
@@ -162,21 +158,6 @@ def _all_released(course: Course, known: dict[str, Assignment]) -> list[Assignme
         with contextlib.suppress(Refusal):
             known[name] = released_assignment(course, name)
     return list(known.values())
-
-
-def _time(folder: Path) -> datetime | None:
-    path = folder / "timestamp.txt"
-    text = path.read_text(encoding="utf-8-sig", errors="replace").strip() if path.is_file() else ""
-    try:
-        return parse_utc(text) if text else None
-    except (ValueError, OverflowError):
-        raise Problem(f"{path} holds no date; write one like 2026-10-31 17:00:00 UTC, or delete it.") from None
-
-
-def _known_time(course: Course, assignment: str, student: str) -> datetime | None:
-    with contextlib.suppress(Problem):
-        return _time(course.path("submitted", assignment, student))
-    return None
 
 
 def _fingerprint(course: Course, assignment: Assignment) -> str:

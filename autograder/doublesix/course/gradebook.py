@@ -1,7 +1,6 @@
 """Marks in nbgrader's gradebook: a class's are read in one query, and a submission's written in one transaction."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from nbformat import NotebookNode
@@ -118,10 +117,9 @@ class Recorder:
             nb.id: {c.id: (nb.name, c.name) for c in nb.solution_cells + nb.task_cells} for nb in found.notebooks
         }
 
-    def record(self, student: str, entry: AutoScores, timestamp: datetime | None) -> None:
+    def record(self, student: str, entry: AutoScores) -> None:
         try:
             submission = self._submissions().filter_by(student_id=student).one_or_none() or self._create(student)
-            submission.timestamp = timestamp or submission.timestamp
             for notebook in submission.notebooks:
                 for grade in notebook.grades:
                     grade.auto_score = entry.scores.get(self.graded[notebook.notebook_id][grade.cell_id], 0.0)
@@ -133,11 +131,6 @@ class Recorder:
         except BaseException:
             self.db.rollback()
             raise
-
-    def set_times(self, timestamps: dict[str, datetime | None]) -> None:
-        for submission in self._submissions():
-            submission.timestamp = timestamps.get(submission.student_id) or submission.timestamp
-        self.db.commit()
 
     def _submissions(self) -> Query[SubmittedAssignment]:
         return self.db.query(SubmittedAssignment).filter_by(assignment_id=self.assignment)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade, is_grade, is_solution, is_task
 
@@ -13,7 +14,6 @@ from doublesix.notebooks.cells import cell_id, check_line, is_test, points
 from doublesix.running.jobs import STOPPED
 from doublesix.suites.judging import Ruling
 
-ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 NO_RESPONSE = "No response."
 
 
@@ -91,6 +91,6 @@ def _say(error: NotebookNode) -> str:
 
 def error_text(error: NotebookNode) -> str:
     """With the traceback's innermost line that lies in a cell, as our runner or IPython writes it."""
-    trace = ANSI.sub("", "\n".join(error.traceback))
+    trace = strip_ansi("\n".join(error.traceback))
     places = re.findall(r"Cell In\[\d+\], line (\d+).*\n(?:(?:.*\n){0,12}?-+> *\1 |    (?! *\d+ ))(.*)", trace)
     return _say(error) + ("\nat line {}:\n    {}".format(*map(str.strip, places[-1])) if places else "")

@@ -68,6 +68,15 @@ class Result:
     def faults(self) -> list[CheckResult]:
         return [check for check in self.checks if check.status == "error" and not check.doubt]
 
+    @property
+    def hindrance(self) -> str:
+        """Why the mark may not go out, if it may not."""
+        if faults := ", ".join(check.id for check in self.faults):
+            return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
+        if doubts := ", ".join(check.id for check in self.checks if check.doubt):
+            return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
+        return self.problem or ""
+
     def to_json(self) -> dict[str, Any]:
         public = {key: value for key, value in asdict(self).items() if key not in ("fingerprint", "submitted", "stamp")}
         score = None if self.problem else self.score

@@ -18,7 +18,7 @@ from doublesix.repair import repair
 from doublesix.running.jobs import Job, Outcome, RunnerFault
 from doublesix.running.runner import Runner
 from doublesix.statements.saved_run import NEVER_RUN, SavedRun
-from doublesix.suites.judging import NotebookJudge, Ruling
+from doublesix.suites.judging import CheckFailed, NotebookJudge, Ruling
 
 
 @dataclass
@@ -105,11 +105,11 @@ def _judge(outcome: Outcome, judge: NotebookJudge) -> dict[str, str]:
             ruling = Ruling(0.0, "Your notebook kept this test from running.", ("keep a test from running",))
         faults[cell_id(cell)] = ruling.fault
         outputs = [{"output_type": "display_data", **ruling.display()}]
-        if not ruling.score and points(cell):
-            words = ruling.no_points(points(cell))
+        if isinstance(signal := ruling.signal(points(cell)), CheckFailed):
+            words = str(signal)
             outputs.append({"output_type": "error", "ename": "CheckFailed", "evalue": words, "traceback": [words]})
-        elif ruling.score and ruling.score < points(cell):
-            result = {"data": {"text/plain": repr(ruling.score)}, "execution_count": cell.execution_count}
+        elif signal:
+            result = {"data": {"text/plain": repr(signal)}, "execution_count": cell.execution_count}
             outputs.append({"output_type": "execute_result", "metadata": {}, **result})
         cell.outputs = [from_dict(output) for output in outputs]
     return faults

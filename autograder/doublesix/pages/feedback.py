@@ -8,6 +8,7 @@ from pathlib import Path
 
 import mistune
 from markupsafe import Markup
+from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 from nbgrader.utils import is_locked, is_task
 from pygments import highlight
@@ -18,7 +19,7 @@ from doublesix.course import submissions
 from doublesix.course.folder import Course
 from doublesix.course.gradebook import read_comments
 from doublesix.files import write_atomically
-from doublesix.grading.cell_scores import ANSI, error_text
+from doublesix.grading.cell_scores import error_text
 from doublesix.grading.results import CheckResult, Result
 from doublesix.notebooks import templates
 from doublesix.notebooks.cells import cell_id, headings, public_text
@@ -113,7 +114,7 @@ def _outputs(cell: NotebookNode) -> Iterator[tuple[str, str]]:
         elif image := _image(output.get("data", {})):
             yield "image", image
         elif text := output.get("text") or output.get("data", {}).get("text/plain"):
-            yield "text", ANSI.sub("", str(text))
+            yield "text", strip_ansi(str(text))
 
 
 def _image(bundle: NotebookNode) -> str:

@@ -21,7 +21,7 @@ from doublesix.checking.verdicts import Doubt, Mistake
 from doublesix.statements.failures import Needs
 from doublesix.statements.stepping import Stepper
 from doublesix.suites import evidence, stock
-from doublesix.suites.judging import NotebookJudge
+from doublesix.suites.judging import CheckFailed, NotebookJudge
 
 
 @dataclass
@@ -40,12 +40,6 @@ class HookState:
 
 
 state = HookState()
-
-
-class CheckFailed(AssertionError):
-    def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback through the grader's code."""
-        return [str(self)]
 
 
 def watch() -> None:
@@ -90,10 +84,10 @@ def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None
         # failed to the instructor, where an exception would be recorded as the student's zero.
         print(ruling.fault)
         shell.displayhook(_Points(float("inf")))
-    elif ruling.score == 0 < points:
-        raise CheckFailed(ruling.no_points(points))
-    elif ruling.score < points:
-        shell.displayhook(_Points(ruling.score))
+    elif isinstance(signal := ruling.signal(points), CheckFailed):
+        raise signal
+    elif signal:
+        shell.displayhook(_Points(signal))
 
 
 def _probe(name: str, rules: dict[str, Any] | None, shell: Any, needs: Needs) -> str:

@@ -17,6 +17,12 @@ FAULT = "The grader failed on this part. That is not your doing: it has no mark 
 DOUBT = "The grader cannot tell whether this part is right, so a person will look at it."
 
 
+class CheckFailed(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback through the grader's code."""
+        return [str(self)]
+
+
 @dataclass(frozen=True)
 class Ruling:
     """A verdict in points. `score` is None when the check itself failed, and `fault` then holds the traceback.
@@ -40,8 +46,11 @@ class Ruling:
         facts = {key: value for key, value in asdict(self).items() if key != "fault"}
         return {"data": {"text/plain": self.message}, "metadata": {"doublesix": facts}}
 
-    def no_points(self, points: float) -> str:
-        return "Not marked yet" if self.doubt or self.score is None else f"0 of {points:g} points"
+    def signal(self, points: float) -> CheckFailed | float | None:
+        """How a test cell tells nbgrader its score: by an exception for no points, and by a bare number for some."""
+        if not self.score and points:
+            return CheckFailed("Not marked yet" if self.doubt or self.score is None else f"0 of {points:g} points")
+        return self.score if self.score and self.score < points else None
 
     def given(self, cause: Cause | None, points: float) -> "Ruling":
         """Where points were lost and the test needs a line that failed: that line comes first, or a person decides."""

@@ -68,9 +68,7 @@ def export(
             "or pass --allow-unmarked to count them as 0."
         )
     rows = [
-        StudentRemark(result.student, f"no mark: {_hindrance(result)}", False)
-        for result in results
-        if _hindrance(result)
+        StudentRemark(result.student, f"no mark: {result.hindrance}", False) for result in results if result.hindrance
     ]
     rows += [StudentRemark(student, "unmarked answers count as 0") for student in unmarked]
     rows += [
@@ -101,14 +99,6 @@ def _senders(course: Course, assignment: str, results: list[Result], students: d
     return senders
 
 
-def _hindrance(result: Result) -> str:
-    if faults := ", ".join(check.id for check in result.faults):
-        return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
-    if doubts := ", ".join(check.id for check in result.checks if check.doubt):
-        return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
-    return result.problem or ""
-
-
 def _plain(results: list[Result], senders: list[Sender], students: dict[str, Student]) -> Filled:
     """A row for each submission, or for each member of its team. A mark that is held back is left empty."""
     several = len({check.notebook for result in results for check in result.checks}) > 1
@@ -128,7 +118,7 @@ def _plain(results: list[Result], senders: list[Sender], students: dict[str, Stu
                 scores[title(check)] += check.score
         marks = [*map(scores.get, parts), result.late_penalty, result.score]
         cells = ["" if mark is None or result.needs_instructor else _as_number(mark) for mark in marks]
-        notes = [_hindrance(result) or "Has unmarked answers." * bool(result.unmarked)]
+        notes = [result.hindrance or "Has unmarked answers." * bool(result.unmarked)]
         notes += ["Flagged late." * bool(sender.entry and sender.entry.late)]
         notes += [f"Handed in as {sender.student}." * bool(sender.members)]
         for id_ in sender.members or [sender.student]:

@@ -51,8 +51,9 @@ def time_zone(course: Course) -> tzinfo:
     return _zone(name) if name else tz.tzlocal()
 
 
-def handed_in_at(folder: Path) -> datetime | None:
-    path = folder / "timestamp.txt"
+def handed_in_at(course: Course, assignment: str, student: str) -> datetime | None:
+    """In UTC, as nbgrader stores it. Raises Problem if the submission has a time that cannot be read."""
+    path = course.path("submitted", assignment, student) / "timestamp.txt"
     text = path.read_text(encoding="utf-8-sig", errors="replace").strip() if path.is_file() else ""
     try:
         return parse_utc(text) if text else None
@@ -62,7 +63,7 @@ def handed_in_at(folder: Path) -> datetime | None:
 
 def _known_time(course: Course, assignment: str, student: str) -> datetime | None:
     with suppress(Problem):
-        return handed_in_at(course.path("submitted", assignment, student))
+        return handed_in_at(course, assignment, student)
     return None
 
 

@@ -130,7 +130,7 @@ def _mark(course: Course, pool: Pool, task: _Task, assignments: list[Assignment]
     with scratch_folder() as scratch:
         try:
             submitted = submissions.submitted_digest(course, name, student)
-            handed_in_at(source)
+            handed_in_at(course, name, student)
             files = submissions.handed_in(course, name, student)
             marked = mark(pool.runner, task.assignment, student, files, scratch, assignments)
         except (Problem, PermissionError) as problem:

@@ -1,9 +1,8 @@
-"""A course folder: its configuration, its paths and its gradebook.
+"""A course folder: its settings, its paths and its gradebook.
 
 nbgrader is imported only where it is used. That takes seconds, in which a command's runner can already warm up.
 """
 
-import dataclasses
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,10 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
-from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
 
+from doublesix.course.settings import Settings
 from doublesix.errors import Refusal, log
 from doublesix.running.jobs import Limits
 from doublesix.running.runner import Runner
@@ -33,12 +31,15 @@ class Course:
                 f"{root} is not a course, as it has no nbgrader_config.py or source/: "
                 "change to your course's folder, or make one with `doublesix init DIR`."
             )
-        self.config = _read_config(root)
-        self.root = root / self.config.CourseDirectory.get("root", ".")
-        self.config.CourseDirectory.root = str(self.root)
+        self.settings = Settings(root)
+        self.root = self.settings.root
         self.checks = self.root / "checks"
         self.state = self.root / ".doublesix"
         """Our own records, beside nbgrader's."""
+
+    @property
+    def config(self) -> Config:
+        return self.settings.config
 
     @cached_property
     def dirs(self) -> "CourseDirectory":
@@ -76,17 +77,11 @@ class Course:
 
     @property
     def limits(self) -> Limits:
-        settings, defaults = dict(self.config.DoubleSix), dataclasses.asdict(Limits())
-        for key, value in settings.items():
-            if key not in defaults:
-                raise Refusal(f"nbgrader_config.py: c.DoubleSix.{key} is unknown; use one of: {', '.join(defaults)}.")
-            if not _is_like(value, defaults[key]):
-                raise Refusal(f"nbgrader_config.py: c.DoubleSix.{key} cannot be {value!r}; try {defaults[key]!r}.")
-        return Limits(**settings)
+        return self.settings.limits
 
     def runner(self) -> Runner:
         """Use it in a `with` block."""
-        return Runner(self.limits, [self.root], self.checks, self.config)
+        return Runner(self.limits, [self.root], self.checks, self.settings.written)
 
     def gradebook(self) -> "Gradebook":
         """Use it in a `with` block."""
@@ -129,23 +124,3 @@ def _schema_version() -> str | None:
     from nbgrader.dbutil import ALEMBIC_DIR
 
     return ScriptDirectory(ALEMBIC_DIR).get_current_head()
-
-
-def _is_like(value: object, default: object) -> bool:
-    if isinstance(default, bool):
-        return isinstance(value, bool)
-    if isinstance(default, int | float):
-        return isinstance(value, int | float) and not isinstance(value, bool) and value > 0
-    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
-
-
-def _read_config(root: Path) -> Config:
-    """The files that nbgrader reads, with the course's own last."""
-    config = Config()
-    for folder in [*reversed(jupyter_config_path()), str(root)]:
-        if (path := Path(folder, "nbgrader_config.py")).is_file():
-            try:
-                config.merge(PyFileConfigLoader(str(path)).load_config())
-            except Exception as error:
-                raise Refusal(f"{path} cannot be read ({type(error).__name__}: {error}); correct it.") from error
-    return config

@@ -15,7 +15,7 @@ from traitlets.utils.importstring import import_item
 from doublesix.errors import Refusal
 from doublesix.notebooks.generated import without_marks
 
-_quiet = logging.Logger("nbgrader", logging.CRITICAL)  # what nbgrader logs as an error, it also raises
+quiet = logging.Logger("nbgrader", logging.CRITICAL)  # what nbgrader logs as an error, it also raises
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,14 @@ def build(name: str, master: NotebookNode, source: Path, root: Path, config: Con
     resources = {"metadata": {"path": str(source)}, "nbgrader": {"notebook": name, "assignment": source.name}}
     try:
         with contextlib.chdir(root):
-            for step in GenerateAssignment(config=config, log=_quiet).preprocessors:
+            for step in GenerateAssignment(config=config, log=quiet).preprocessors:
                 step = import_item(step) if isinstance(step, str) else step
                 if step is ClearSolutions:
                     solved = copy.deepcopy(notebook)
                 if step is SaveCells:
                     graded = copy.deepcopy(notebook)
                 else:
-                    notebook, resources = step(config=config, log=_quiet)(notebook, resources)
+                    notebook, resources = step(config=config, log=quiet)(notebook, resources)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise Refusal(f"nbgrader cannot release {source / name}.ipynb: {cause}. Correct the master.") from error

@@ -1,6 +1,7 @@
 """Reading text as people save it, and writing files so that a crash leaves the old or the new one."""
 
 import codecs
+import math
 import os
 import shutil
 import stat
@@ -10,31 +11,21 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-_BOMS = [
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-]
+from charset_normalizer import from_bytes
+
+_NARROW = {"utf_8": 2, "cp1252": 3, "latin_1": 4}
+_ANY = {"utf_32_le": 0, "utf_32_be": 0, "utf_16_le": 1, "utf_16_be": 1} | _NARROW
+"""Ranked, since the library by itself takes a short text in UTF-8, such as "≈0.49", for cp1252."""
 
 
 def decode(data: bytes) -> tuple[str, str, bytes]:
-    """Return (text, encoding, BOM), such that `BOM + text.encode(encoding)` is the data again.
-
-    Raises UnicodeDecodeError where the data contradicts its own BOM.
-    """
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return data[len(bom) :].decode(encoding), encoding, bom
-    head = data[:400]
-    wide = ["utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"]
-    for encoding in [*(wide if head.count(0) > len(head) // 4 else []), "utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding), encoding, b""
-        except UnicodeDecodeError:
-            continue
-    return data.decode("latin-1"), "latin-1", b""
+    """Return (text, encoding, BOM), such that `BOM + text.encode(encoding)` is the data again."""
+    ranks = _ANY if 0 in data[:20] else _NARROW
+    readings = from_bytes(data, cp_isolation=[*ranks], threshold=math.inf, preemptive_behaviour=False)
+    encoding = min(readings, key=lambda one: (str(one)[:1] != "\ufeff", ranks[one.encoding])).encoding
+    text = data.decode(encoding)
+    bom = "\ufeff".encode(encoding) if text.startswith("\ufeff") else b""
+    return text.removeprefix("\ufeff"), codecs.lookup(encoding).name, bom
 
 
 def write_atomically(path: Path, data: str | bytes) -> None:

@@ -183,7 +183,7 @@ def test_namesakes_are_never_guessed_at_and_the_teams_file_settles_them(tiny):
     sheet = BRIGHTSPACE.replace("Núñez,José", "Doe,Jane")
     [jane] = collect_and_mark(tiny, SYSTEMS["brightspace"][1])
     exported = fill(tiny, sheet)
-    assert exported.count == 0 and "could be" in outcomes(exported)[jane] and not exported.ok
+    assert not exported.given and "could be" in outcomes(exported)[jane] and not exported.ok
     (tiny.root / "teams").mkdir()
     (tiny.root / "teams" / "dice.csv").write_text(f"{jane},jnunez\n", encoding="utf-8")
     assert fill(tiny, sheet).data.decode() == sheet.format("", 15)
@@ -191,7 +191,7 @@ def test_namesakes_are_never_guessed_at_and_the_teams_file_settles_them(tiny):
 
 def test_someone_who_left_does_not_pass_for_a_namesake(tiny):
     collect_and_mark(tiny, "doejane_2002_50001_dice.ipynb")
-    assert fill(tiny, CANVAS).count == 0
+    assert not fill(tiny, CANVAS).given
 
 
 def test_a_moodle_team_is_found_by_its_group_though_its_number_is_a_participants(tiny):
@@ -226,7 +226,7 @@ def test_a_canvas_team_is_pointed_out_and_every_listed_member_gets_the_mark(tiny
 def test_a_joint_file_gives_each_member_the_mark(tiny):
     collect_and_mark(tiny, "jdoe+jnunez.ipynb")
     assert fill(tiny, BLACKBOARD).data.decode() == BLACKBOARD.format(15, 15)
-    assert export(tiny, "dice").count == 2
+    assert len(export(tiny, "dice").given) == 2
 
 
 def test_the_plain_csv_is_by_part_and_holds_no_formula(tiny):

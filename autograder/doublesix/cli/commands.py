@@ -126,7 +126,7 @@ def feedback(assignments: list[str], zip: str | None) -> bool:
         for packed in [pack_feedback(course, name, zip) for name in classes] if zip else []:
             say(f"Packed {packed.count} pages in {course.show(packed.path)}")
             table(["not packed", "why"], list(packed.skipped.items()))
-            well &= packed.ok
+            well &= not packed.skipped
     return well
 
 

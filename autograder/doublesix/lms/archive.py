@@ -1,6 +1,7 @@
 """The files of a download, zipped or not. Nothing is written here, and no link is followed."""
 
 import io
+import math
 import os
 import re
 import stat
@@ -8,10 +9,12 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+
+from charset_normalizer import from_bytes
 
 from doublesix.errors import Problem, Refusal
 
@@ -158,10 +161,7 @@ def _members(archive: zipfile.ZipFile, quota: Quota, inside: File | None) -> lis
         raise Problem("it is locked with a password")
     files = []
     for info in entries:
-        name, obstacle = info.filename, ""
-        if not info.flag_bits & 0x800:  # the standard says cp437, but many programs write UTF-8 all the same
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
+        name, obstacle = info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437"), ""
         if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG):
             obstacle = _LINK
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -189,13 +189,11 @@ def _on_disk(path: Path, name: str) -> File:
         with path.open("rb") as stream:
             return stream.read(limit)
 
-    try:
-        name = os.fsencode(name).decode()
-    except UnicodeDecodeError:
-        name = os.fsencode(name).decode("cp437")
     status = path.lstat()
-    return File(_tidy(name), status.st_size, load, "" if stat.S_ISREG(status.st_mode) else _LINK)
+    return File(_tidy(os.fsencode(name)), status.st_size, load, "" if stat.S_ISREG(status.st_mode) else _LINK)
 
 
-def _tidy(name: str) -> str:
+def _tidy(raw: bytes) -> str:
+    """The zip standard says cp437, but many programs write UTF-8 without saying so."""
+    name = str(from_bytes(raw, cp_isolation=["utf_8", "cp437"], threshold=math.inf).best())
     return str(PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/")))

@@ -1,9 +1,12 @@
 """A gradebook sheet as text, so that some cells can change and every other byte stay."""
 
+import csv
+import io
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from doublesix.errors import Refusal
@@ -12,26 +15,26 @@ from doublesix.lms.names import squash
 
 MAX_BYTES = 20 * 2**20
 SEPARATORS = ",;\t|"
-_title = cache(squash)
 _NUMBER = re.compile(r"\d{1,9}(?:[., ']\d{3}){0,2}?(?:([.,])(\d+))?")
+csv.field_size_limit(MAX_BYTES)
 
 
 @dataclass
 class Line:
     number: int
-    cells: list[str]
-    spans: list[tuple[int, int]]
+    raw: list[str]
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return [unicodedata.normalize("NFKC", cell).strip() for cell in self.raw]
 
     def __getitem__(self, index: int | None) -> str:
         return self.cells[index] if index is not None and index < len(self.cells) else ""
 
-    @cached_property
-    def _titles(self) -> list[str]:
-        return [squash(cell) for cell in self.cells]
-
     def find(self, *titles: str) -> int | None:
         """The column with one of these titles, whatever its case and punctuation."""
-        return next((self._titles.index(title) for title in map(_title, titles) if title in self._titles), None)
+        own = list(map(squash, self.cells))
+        return next((own.index(title) for title in map(squash, titles) if title in own), None)
 
 
 @dataclass
@@ -67,8 +70,6 @@ class SheetLayout:
 
     columns: list[MarkColumn]
     people: list[Person]
-    capped: bool = False
-    """Whether the system drops a mark above the maximum."""
 
 
 @dataclass
@@ -91,33 +92,32 @@ class Sheet:
             raise Refusal(f"{path} cannot be read ({error}); check the path, or export the sheet again.") from error
 
     def lines(self, separator: str) -> list[Line]:
-        """Those that are not blank. The csv module would do, but it does not say where a cell lies."""
-        gap = re.escape(separator)
-        cell = re.compile(rf'( *"((?:[^"]++|"")*+)" *|[^{gap}\r\n]*)({gap}|\r*\n|\r|\Z)')
-        lines, line, position, row = [], Line(1, [], []), 0, 1
-        while found := cell.match(self.text, position):
-            value = found[1] if found[2] is None else found[2].replace('""', '"')
-            line.cells.append(unicodedata.normalize("NFKC", value).strip())
-            line.spans.append(found.span(1))
-            position, row = found.end(), row + found[1].count("\n")
-            if found[3] != separator:
-                lines += [line] if any(line.cells) else []
-                row += 1
-                line = Line(row, [], [])
-            if not found[3]:
-                break
-        return lines
+        """Those that are not blank."""
+        return [line for line, _ in self._records(separator) if any(line.cells)]
 
     def filled(self, separator: str, column: int, values: list[tuple[Line, str]]) -> bytes:
-        pieces, position = [], 0
-        for line, value in sorted(values, key=lambda pair: pair[0].number):
-            missing = max(0, column + 1 - len(line.spans))
-            start, end = (line.spans[-1][1],) * 2 if missing else line.spans[column]
-            if separator in value or self.text[start:end].lstrip().startswith('"'):
-                value = f'"{value}"'
-            pieces += [self.text[position:start], separator * missing, value]
-            position = end
-        return self.bom + "".join([*pieces, self.text[position:]]).encode(self.encoding)
+        wanted = {line.number: value for line, value in values}
+        texts = (
+            _with_cell(text, line.raw, separator, column, wanted[line.number]) if line.number in wanted else text
+            for line, text in self._records(separator)
+        )
+        return self.bom + "".join(texts).encode(self.encoding)
+
+    def _records(self, separator: str) -> Iterator[tuple[Line, str]]:
+        texts, done = list(io.StringIO(self.text, newline="")), 0
+        reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
+        for cells in reader:
+            yield Line(done + 1, cells), "".join(texts[done : reader.line_num])
+            done = reader.line_num
+
+
+def _with_cell(text: str, cells: list[str], separator: str, column: int, value: str) -> str:
+    """Counts separators, those within cells too, so that no other cell is quoted anew."""
+    body = text.rstrip("\r\n")
+    pieces = body.split(separator) + [""] * (column + 1 - len(cells))
+    start, end = (n + "".join(cells[:n]).count(separator) for n in (column, column + 1))
+    pieces[start:end] = [f'"{value}"' if separator in value or pieces[start].lstrip().startswith('"') else value]
+    return separator.join(pieces) + text[len(body) :]
 
 
 def number(text: str) -> float | None:

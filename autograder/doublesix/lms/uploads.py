@@ -35,7 +35,7 @@ class Upload:
     """The student's own name for the file. Empty for a file that the system wrote."""
     name: str = ""
     account: str = ""
-    """The system's number for the student, if it is the same in every assignment."""
+    """What the system calls the student, if it is the same in every assignment."""
     username: str = ""
     attempt: str = ""
     """The same for files that were handed in together."""

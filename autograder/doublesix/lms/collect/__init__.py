@@ -16,7 +16,7 @@ from doublesix.lms.archive import File, Quota
 from doublesix.lms.collect import roster
 from doublesix.lms.collect.attempts import Attempt, read_attempt
 from doublesix.lms.collect.placing import Placed, place
-from doublesix.lms.systems import SYSTEMS, system_of
+from doublesix.lms.systems import PLAIN, SYSTEMS, System, system_of
 from doublesix.lms.uploads import Download, Upload
 
 
@@ -53,37 +53,33 @@ def collect(
         rows = _sift(found, quota)
         if not found.files and all(row.ok for row in rows):
             raise Refusal(f"{download} holds no submissions; check that it is the download you meant.")
-        system = system or system_of(found)
-        uploads: list[Upload] = SYSTEMS[system].uploads(found)
-        result = Collected(SYSTEMS[system].TITLE, rows)
+        source = SYSTEMS[system] if system else system_of(found)
+        uploads = source.uploads(found)
         known = {upload.file for upload in uploads}
         advice = (
             "not placed: nothing says whose work it is; if it is a student's, name it <student>.ipynb and collect that"
         )
         rows += [FileRemark(file.shown, "", advice, False) for file in found.files if file not in known]
         rows += [FileRemark(upload.file.shown, "", upload.aside) for upload in uploads if not upload.key]
-        _place_all(course, assignment, system, uploads, quota, replace, result)
-    rows.sort(key=lambda row: (not row.student, row.student, row.file))
+        result = _place_all(course, assignment, source, uploads, quota, replace)
+    result.rows = sorted(rows + result.rows, key=lambda row: (not row.student, row.student, row.file))
     return result
 
 
 def _sift(download: Download, quota: Quota) -> list[FileRemark]:
     """Takes out litter and what is refused, and opens any zip that is itself a download."""
-    rows = [
-        FileRemark(f.shown, "", "system litter") for f in download.files if archive.is_litter(f.name) and not f.bad_name
-    ]
-    rows += [
-        FileRemark(file.shown, "", f"not placed: {file.obstacle}", False) for file in download.files if file.bad_name
-    ]
-    download.files = [file for file in download.files if not archive.is_litter(file.name) and not file.bad_name]
-    if system_of(download) != "plain":
+    rows = [FileRemark(f.shown, "", f"not placed: {f.obstacle}", False) for f in download.files if f.bad_name]
+    download.files = [file for file in download.files if not file.bad_name]
+    rows += [FileRemark(file.shown, "", "system litter") for file in download.files if archive.is_litter(file.name)]
+    download.files = [file for file in download.files if not archive.is_litter(file.name)]
+    if system_of(download) is not PLAIN:
         return rows
     for file in [file for file in download.files if file.is_zip]:
         with suppress(Problem):  # it is reported when it is taken for one student's
             inner = changed(download, files=archive.unpack(file, Quota()))
             real = changed(inner, files=[member for member in inner.files if not archive.is_litter(member.name)])
-            alone = len(download.files) == 1 and len({up.key for up in SYSTEMS["plain"].uploads(real)}) > 1
-            if alone or system_of(real) != "plain":
+            alone = len(download.files) == 1 and len({up.key for up in PLAIN.uploads(real)}) > 1
+            if alone or system_of(real) is not PLAIN:
                 quota.spend(len(inner.files), sum(member.size for member in inner.files))
                 rows += [FileRemark(file.shown, "", "unpacked"), *_sift(inner, quota)]
                 download.files = [other for other in download.files if other is not file] + inner.files
@@ -91,15 +87,9 @@ def _sift(download: Download, quota: Quota) -> list[FileRemark]:
 
 
 def _place_all(
-    course: Course,
-    assignment: str,
-    system: str,
-    uploads: list[Upload],
-    quota: Quota,
-    replace: bool,
-    result: Collected,
-) -> None:
-    by_key = defaultdict(list)
+    course: Course, assignment: str, system: System, uploads: list[Upload], quota: Quota, replace: bool
+) -> Collected:
+    by_key, result = defaultdict(list), Collected(system.title, [])
     for upload in uploads:
         by_key[upload.key].append(upload)
     by_key.pop("", None)
@@ -114,7 +104,7 @@ def _place_all(
             for upload in own:
                 if not upload.aside:
                     together[upload.attempt].append(upload)
-            attempts = [read_attempt(group, zone, share, system == "plain") for group in together.values()]
+            attempts = [read_attempt(group, zone, share, system.informal) for group in together.values()]
             filled = [attempt for attempt in attempts if attempt.paths]
             try:
                 outcomes = place(course, assignment, student, filled, entries[student], replace) if filled else []
@@ -136,6 +126,7 @@ def _place_all(
     replaced = {student for student, old in before.items() if old and entries[student].digest != old}
     if marked := sorted(replaced & _marked_by_hand(course, assignment)):
         result.notes.append(f"Marks given by hand to an earlier attempt stay, so look again at: {', '.join(marked)}.")
+    return result
 
 
 def _rows(

@@ -8,6 +8,7 @@ from nbgrader.api import Student
 from doublesix.course.folder import Course
 from doublesix.lms import names
 from doublesix.lms.ledger import Entry
+from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Upload
 
 
@@ -16,12 +17,12 @@ def name_of(student: Student) -> str:
 
 
 def enrol(
-    course: Course, assignment: str, system: str, senders: list[Upload], entries: dict[str, Entry]
+    course: Course, assignment: str, system: System, senders: list[Upload], entries: dict[str, Entry]
 ) -> dict[str, str]:
     """Student ids by key. Adds the new students to the gradebook, and an entry for everyone to `entries`."""
-    ids = {entry.key: student for student, entry in entries.items() if entry.system == system}
-    # Canvas shows a file under the same number once anonymous marking is over.
-    unmasked = {e.order: student for student, e in entries.items() if e.clock == "serial" and e.key.startswith("anon")}
+    ids = {entry.key: student for student, entry in entries.items() if entry.system == system.name}
+    # A file keeps its number once anonymous marking is over.
+    unmasked = {e.order: student for student, e in entries.items() if e.clock == "serial" and not e.name}
     ids |= {up.key: unmasked[up.serial] for up in senders if up.serial and up.serial in unmasked}
     with course.gradebook() as book:
         students = {student.id: student for student in book.students}
@@ -38,7 +39,7 @@ def enrol(
         def find_by_name(sender: Upload) -> set[str]:
             spellings = names.spellings(sender.name)
             found = set().union(*(by_name[spelling] for spelling in spellings))
-            has_other_id = (sender.account or system == "blackboard") and any(students[i].lms_user_id for i in found)
+            has_other_id = sender.account and any(students[i].lms_user_id for i in found)
             return set() if has_other_id or any(sharing[spelling] > 1 for spelling in spellings) else found
 
         for find in (find_by_id, find_by_name):
@@ -52,11 +53,11 @@ def enrol(
                 ids[sender.key] = _new_id(sender, used, namesake)
             student = students.get(id_ := ids[sender.key]) or Student(id=id_)
             if id_ not in unmasked.values():
-                _describe(student, sender, system)
+                _describe(student, sender)
             book.db.add(student)
-            entry = entries.setdefault(id_, Entry(system, sender.key, sender.name))
-            if system != "plain":  # a file that came by e-mail does not change who the student is to the system
-                entry.system, entry.key, entry.name = system, sender.key, sender.name or entry.name
+            entry = entries.setdefault(id_, Entry(system.name, sender.key, sender.name))
+            if not system.informal:  # a file that came by e-mail does not change who the student is to the system
+                entry.system, entry.key, entry.name = system.name, sender.key, sender.name or entry.name
         book.db.commit()
     return ids
 
@@ -71,9 +72,9 @@ def _index(students: list[Student]) -> tuple[dict[str, set[str]], dict[str, set[
     return by_id, by_name
 
 
-def _owns_account(student: Student, sender: Upload, system: str) -> bool:
+def _owns_account(student: Student, sender: Upload, system: System) -> bool:
     """A bare number may be someone else's in another numbering, so the name must agree where there is one."""
-    if system == "canvas" and student.lms_user_id == sender.account:
+    if system.account_in_sheet and student.lms_user_id == sender.account:
         return True
     return not name_of(student) or names.appears_in(name_of(student), sender.name)
 
@@ -88,9 +89,9 @@ def _new_id(sender: Upload, used: set[str], namesake: bool) -> str:
     return id_
 
 
-def _describe(student: Student, sender: Upload, system: str) -> None:
+def _describe(student: Student, sender: Upload) -> None:
     """Fills in what is empty, and changes nothing else."""
-    student.lms_user_id = student.lms_user_id or sender.account or (sender.username if system == "blackboard" else None)
+    student.lms_user_id = student.lms_user_id or sender.account or None
     if not name_of(student) and sender.name != student.id:
         last, comma, first = sender.name.partition(",")
         if not comma:

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
@@ -17,25 +16,11 @@ from doublesix.files import write_atomically
 from doublesix.grading.results import CheckResult, Result
 from doublesix.lms import ledger
 from doublesix.lms.collect.roster import name_of
-from doublesix.lms.export.filling import Filled, StudentRemark, fill
+from doublesix.lms.export.filling import Exported, StudentRemark, fill
 from doublesix.lms.export.matching import Sender
 from doublesix.lms.export.teams import read_teams
 from doublesix.lms.sheet import Sheet
-
-
-@dataclass
-class Exported:
-    data: bytes
-    path: Path | None
-    """None when the data is for standard output."""
-    summary: str
-    count: int
-    rows: list[StudentRemark]
-    """Everyone who was unmatched, held back or left alone."""
-
-    @property
-    def ok(self) -> bool:
-        return all(row.ok for row in self.rows)
+from doublesix.lms.systems import PLAIN, SYSTEMS
 
 
 def export(
@@ -81,8 +66,8 @@ def export(
             write_atomically(path, filled.data)
         except OSError as error:
             raise Refusal(f"{path} cannot be written ({error.strerror}); choose another file with --output.") from error
-    rows = sorted(rows + filled.rows, key=lambda row: row.ok)
-    return Exported(filled.data, path, filled.summary, len(filled.given), rows)
+    filled.rows, filled.path = sorted(rows + filled.rows, key=lambda row: row.ok), path
+    return filled
 
 
 def _senders(course: Course, assignment: str, results: list[Result], students: dict[str, Student]) -> list[Sender]:
@@ -91,15 +76,15 @@ def _senders(course: Course, assignment: str, results: list[Result], students: d
     senders = []
     for id_ in (result.student for result in results):
         student, entry = students.get(id_) or Student(id=id_), entries.get(id_)
-        # Brightspace's number is in no sheet, where it could only be someone else's.
-        internal = entry and entry.system == "brightspace" and entry.key.startswith(f"{student.lms_user_id}-")
+        system = SYSTEMS[entry.system] if entry else PLAIN
+        internal = entry and not system.account_in_sheet and entry.key.startswith(f"{student.lms_user_id}-")
         ids = [id_, student.email, None if internal else student.lms_user_id]
-        name = (entry.name if entry and entry.system != "plain" else "") or name_of(student)
+        name = (entry.name if entry and not system.informal else "") or name_of(student)
         senders.append(Sender(id_, name, list(filter(None, ids)), entry, teams.get(id_, [])))
     return senders
 
 
-def _plain(results: list[Result], senders: list[Sender], students: dict[str, Student]) -> Filled:
+def _plain(results: list[Result], senders: list[Sender], students: dict[str, Student]) -> Exported:
     """A row for each submission, or for each member of its team. A mark that is held back is left empty."""
     several = len({check.notebook for result in results for check in result.checks}) > 1
 
@@ -107,7 +92,7 @@ def _plain(results: list[Result], senders: list[Sender], students: dict[str, Stu
         return f"{check.notebook}/{check.part}" if several else check.part
 
     parts = list(dict.fromkeys(title(check) for result in results for check in result.checks))
-    text, filled = io.StringIO(), Filled()
+    text, filled = io.StringIO(), Exported()
     writer = csv.writer(text)
     header = ["student", "last_name", "first_name", "email", *parts, "late_penalty", "total", "max_score", "note"]
     writer.writerow(map(_as_text, header))

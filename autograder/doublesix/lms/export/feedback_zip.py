@@ -12,8 +12,6 @@ from doublesix.files import write_atomically
 from doublesix.lms import ledger
 from doublesix.lms.systems import SYSTEMS
 
-TAKE_FEEDBACK = ("canvas", "moodle")
-
 
 @dataclass
 class Packed:
@@ -23,15 +21,9 @@ class Packed:
     skipped: dict[str, str]
     """Why each of the others is not in the zip."""
 
-    @property
-    def ok(self) -> bool:
-        return not self.skipped
 
-
-def pack_feedback(course: Course, assignment: str, system: str, output: Path | None = None) -> Packed:
-    if system not in TAKE_FEEDBACK:
-        raise Refusal(f"Feedback cannot be packed for {system!r}; choose from: {', '.join(TAKE_FEEDBACK)}.")
-    title, results = SYSTEMS[system].TITLE, standings(course, assignment)
+def pack_feedback(course: Course, assignment: str, system: str) -> Packed:
+    title, results = SYSTEMS[system].title, standings(course, assignment)
     starts = {student: e.reply_to for student, e in ledger.load(course, assignment).items() if e.system == system}
     if not starts:
         raise Refusal(
@@ -52,6 +44,6 @@ def pack_feedback(course: Course, assignment: str, system: str, output: Path | N
             else:
                 for page in pages:
                     pack.write(page, f"{starts[student]}{page.stem}-feedback.html")
-    path = output or course.root / f"{assignment}-{system}-feedback.zip"
+    path = course.root / f"{assignment}-{system}-feedback.zip"
     write_atomically(path, buffer.getvalue())
     return Packed(path, len(results) - len(skipped), skipped)

@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
 
 from doublesix.errors import Refusal
 from doublesix.grading.results import Result
 from doublesix.lms import names
 from doublesix.lms.export.matching import Sender, match
-from doublesix.lms.sheet import Line, MarkColumn, Person, Sheet, SheetLayout, decimal_mark, number
-from doublesix.lms.systems import SYSTEMS, read_layout
+from doublesix.lms.sheet import Line, MarkColumn, Sheet, SheetLayout, decimal_mark, number
+from doublesix.lms.systems import read_layout
 
 _EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
 
@@ -22,15 +23,24 @@ class StudentRemark:
 
 
 @dataclass
-class Filled:
+class Exported:
     data: bytes = b""
     summary: str = ""
     given: list[Result] = field(default_factory=list)
     """Once for each mark that was written."""
     rows: list[StudentRemark] = field(default_factory=list)
+    """Everyone who was unmatched, held back or left alone."""
+    path: Path | None = None
+    """None when the data is for standard output."""
+
+    @property
+    def ok(self) -> bool:
+        return all(row.ok for row in self.rows)
 
 
-def fill(sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender], ready: dict[str, Result]) -> Filled:
+def fill(
+    sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender], ready: dict[str, Result]
+) -> Exported:
     """A sender who is not `ready` is matched like any other, and their row stays as it is."""
     system, separator, layout = read_layout(sheet)
     column = _choose(sheet, layout, assignment, wanted)
@@ -39,11 +49,10 @@ def fill(sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender
     decimal = decimal_mark(samples, separator)
     matches = match(system, layout.people, senders)
     advice = f"; name the right rows in teams/{assignment}.csv, on a line like: submission,username,username"
-    filled = Filled(
-        rows=[StudentRemark(student, f"not matched: {why}{advice}", False) for student, why in matches.failures]
-    )
+    filled = Exported()
+    filled.rows += [StudentRemark(student, f"not matched: {why}{advice}", False) for student, why in matches.failures]
     values: list[tuple[Line, str]] = []
-    by_student = {sender.student: sender for sender in senders}
+    alone = {s.student: s.entry.name for s in senders if s.entry and s.entry.system == system.name and not s.members}
     for person in layout.people:
         student, before = matches.rows.get(person), person.line[column.index]
         if names.squash(before) in _EXCUSED or person.locked:
@@ -54,18 +63,19 @@ def fill(sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender
             why = "not told apart from another student" if person in matches.contested else "no submission"
             filled.rows.append(StudentRemark(str(person), f"left alone: {why}"))
         elif result := ready.get(student):
-            mark, notes = _scale(result, points, layout.capped)
+            mark, notes = _scale(result, points, system.capped)
             if number(before) not in (None, float(mark)):
                 notes.append(f"replaces {before}")
-            if system == "canvas" and _is_a_team(by_student[student], person):
+            if student in alone and system.is_team(alone[student], person):
                 notes.append(f"was handed in under another name; if by a team, list it in teams/{assignment}.csv")
             filled.rows += [StudentRemark(str(person), f"{mark:f} {note}") for note in notes]
             filled.given.append(result)
             values.append((person.line, f"{mark:f}".replace(".", decimal)))
     filled.data = sheet.filled(separator, column.index, values)
     scale = f"out of {points:g}" if points else "unscaled, as the sheet gives no points"
-    filled.summary = f"{len(values)} of {len(layout.people)} rows filled under {column.title!r}, {scale}"
-    filled.summary += f" ({SYSTEMS[system].TITLE})."
+    filled.summary = (
+        f"{len(values)} of {len(layout.people)} rows filled under {column.title!r}, {scale} ({system.title})."
+    )
     return filled
 
 
@@ -105,10 +115,3 @@ def _scale(result: Result, points: float | None, capped: bool) -> tuple[Decimal,
     if points and capped and float(mark) > points:
         return Decimal(str(points)).normalize(), [f"is the most that the system takes, in place of {mark:f}"]
     return mark, []
-
-
-def _is_a_team(sender: Sender, person: Person) -> bool:
-    """Canvas names a team's files for the team, but numbers them for one member."""
-    if sender.members or not sender.entry or sender.entry.system != "canvas":
-        return False
-    return not names.appears_in(person.name, sender.entry.name)

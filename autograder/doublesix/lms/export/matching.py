@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from doublesix.lms import names
 from doublesix.lms.ledger import Entry
 from doublesix.lms.sheet import Person
+from doublesix.lms.systems import System
 
 
 @dataclass(eq=False)
@@ -40,7 +41,7 @@ class _Index:
         return list(dict.fromkeys(person for key in keys for person in self.people.get(key, [])))
 
 
-def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
+def match(system: System, people: list[Person], senders: list[Sender]) -> Matches:
     """The surer ways go first, and a row that one of them settled is not offered to the next."""
     keys = _Index(people, lambda person: [_id(person.key)])
     ids = _Index(people, lambda person: map(_id, person.ids))
@@ -53,10 +54,9 @@ def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
         return [] if spelt.find(names.spellings(name)) else groups.find([names.squash(name)])
 
     def by_key(sender: Sender) -> list[Person]:
-        if not sender.entry or sender.entry.system != system:
+        if not sender.entry or sender.entry.system != system.name:
             return []
-        found = keys.find([_id(sender.entry.key)])
-        return [person for person in found if system != "moodle" or _is_participant(sender.entry.name, person)]
+        return [person for person in keys.find([_id(sender.entry.key)]) if system.is_row_of(sender.entry.name, person)]
 
     def by_id(sender: Sender) -> list[Person]:
         found = ids.find(map(_id, sender.ids)) or mailboxes.find([_id(sender.student)])
@@ -88,11 +88,11 @@ def match(system: str, people: list[Person], senders: list[Sender]) -> Matches:
         placed = set(matches.rows.values())
         waiting = [sender for sender in waiting if sender.student not in placed and sender not in doubts]
     for sender in waiting:
-        hint = ", by name and participant number" * (system == "moodle" and _has_key(sender, system))
+        hint = f", by {system.matched_by}" * _has_key(sender, system)
         matches.failures.append((sender.student, f"is not in the sheet{hint}"))
     matches.failures += [(sender.student, doubt) for sender, doubt in doubts.items()]
     for sender in senders:
-        own = by_key(sender) if sender.members else []  # Canvas files a team's work under one member's id
+        own = by_key(sender) if sender.members else []  # a team's work may be filed under one member's key
         options = [(str(person), [person]) for person in own]
         options += [(who, ids.find([_id(who)]) or spelt.find(names.spellings(who))) for who in sender.members]
         for member, found in options:
@@ -110,16 +110,9 @@ def _id(text: str) -> str:
     return text.removesuffix(".0").lstrip("0") if text.removesuffix(".0").isdigit() else text
 
 
-def _has_key(sender: Sender, system: str) -> bool:
+def _has_key(sender: Sender, system: System) -> bool:
     """Someone whose number is missing from the sheet has left, and must not pass for a namesake who stayed."""
-    return bool(sender.entry and sender.entry.system == system and system in ("canvas", "moodle"))
-
-
-def _is_participant(name: str, person: Person) -> bool:
-    """Moodle numbers teams and participants alike, so the name must agree too."""
-    squashed = names.squash(name)
-    shared = set(names.words(name)) & set(names.words(person.name))
-    return bool(shared) or any(squashed.endswith(names.squash(text)) for text in (person.alias, person.name) if text)
+    return bool(sender.entry and sender.entry.system == system.name and system.matched_by)
 
 
 def _other_email(sender: Sender, person: Person) -> bool:

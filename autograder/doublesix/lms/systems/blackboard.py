@@ -7,9 +7,9 @@ from datetime import datetime
 
 from doublesix.lms.names import squash
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers
+from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download, Upload
 
-TITLE = "Blackboard"
 _NAME = re.compile(r"(?P<head>[^/]+?_[^/]+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<path>.+))")
 _RECEIPT = re.compile(r"[^:\n]+:\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)\s*$", re.MULTILINE)
 _COLUMN = re.compile(r"(?P<name>.*?)\s*\[[^\[\]:]+:\s*(?P<points>\d[\d.,]*)\s*(?P<kind>[^\[\]]*)\]\s*(\|\s*\d+)?")
@@ -27,7 +27,7 @@ def uploads(download: Download) -> list[Upload]:
     for file, found in files:
         head = found["head"]
         username = head.removeprefix(title) if title and head.startswith(title) else head.rpartition("_")[2]
-        upload = Upload(file, username, found["path"] or "", username=username, attempt=found["time"])
+        upload = Upload(file, username, found["path"] or "", account=username, username=username, attempt=found["time"])
         upload.name = receipts[head]["name"] if head in receipts else ""
         upload.aside = "" if found["path"] else "Blackboard's receipt"
         with suppress(ValueError):
@@ -67,3 +67,6 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
 def _obstacle(kind: str) -> str:
     other = kind.strip().lower() in ("text", "letter", "percentage", "complete/incomplete")
     return f"is shown as {kind}; set its primary display to Score and download the sheet again" if other else ""
+
+
+BLACKBOARD = System("blackboard", "Blackboard", uploads, layout)

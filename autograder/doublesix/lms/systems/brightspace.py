@@ -6,9 +6,9 @@ from datetime import datetime
 from dateutil import parser
 
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers
+from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download, Upload
 
-TITLE = "Brightspace"
 _NAME = re.compile(
     r"(?P<key>(?P<user>\d+)-\d+) - (?P<name>[^/]+?) ?- "
     r"(?P<when>(?P<day>(?:(?! - )[^/]){0,30}?\d{4}(?:-\d\d-\d\d)?),?\s(?P<hour>\d\d?)[_:.h]?(?P<minute>\d\d)"
@@ -52,3 +52,6 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
         for line in lines
     ]
     return SheetLayout(columns, people)
+
+
+BRIGHTSPACE = System("brightspace", "Brightspace", uploads, layout, account_in_sheet=False)

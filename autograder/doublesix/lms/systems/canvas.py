@@ -3,33 +3,23 @@
 import re
 from collections import defaultdict
 from pathlib import PurePosixPath
-from statistics import median
 
+from doublesix.lms import names
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers
+from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download, Upload
 
-TITLE = "Canvas"
-_REST = (
+_NAME = re.compile(
+    r"(?:(?P<name>[^/]*?(?:_\d\d?)?)_)??"  # a team may be called team_2
     r"(?P<late>(?i:LATE)_)?(?P<user>[1-9]\d*|anon_[A-Za-z0-9]+)_"
     r"(?:(?P<serial>[1-9]\d{0,18})_(?P<path>[^/]+)|(?P<page>text\.html|link\.html))"
 )
-_NAME = re.compile(r"(?:(?P<name>[^/]*?)_)??" + _REST)
-_NAME_ENDING_IN_A_NUMBER = re.compile(r"(?P<name>[^/]*?_\d+)_" + _REST)
 _REPEAT = re.compile(r"-(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.[^.]+$|$)")
 
 
 def uploads(download: Download) -> list[Upload]:
-    readings = {file: _readings(found) for file, found in download.matching(_NAME)}
-    certain = [only[0] for only in readings.values() if len(only) == 1 and only[0]["serial"]]
-    usual = {part: median(len(found[part]) for found in certain) for part in ("user", "serial") if certain}
-
-    def oddness(found: re.Match[str]) -> float:
-        """In `a_2_345_6789_b`, the ids are the pair that looks more like the class's."""
-        return sum(abs(len(found[part] or "") - size) for part, size in (usual or {"user": 4, "serial": 5}).items())
-
     by_user = defaultdict(list)
-    for file, options in readings.items():
-        found = min(options, key=oddness)
+    for file, found in download.matching(_NAME):
         user, serial, anonymous = found["user"], found["serial"], found["user"].startswith("anon")
         # Canvas takes the first two numbers of a feedback file's name, so the student's name is left out of it.
         reply_to = f"{'' if anonymous else 'feedback_'}{user}_{serial}_" if serial else ""
@@ -41,18 +31,12 @@ def uploads(download: Download) -> list[Upload]:
     return [upload for own in by_user.values() for upload in own]
 
 
-def is_likely(found: list[Upload], download: Download) -> bool:
+def _is_likely(found: list[Upload], download: Download) -> bool:
     """Two numbers in a name prove little: `ana_2025_10_work.ipynb` is not from Canvas."""
     users, folders = {upload.key for upload in found}, {PurePosixPath(upload.file.name).parent for upload in found}
     work = [file for file in download.files if file.is_notebook or file.is_zip]
     one_name_each = len({(upload.key, upload.name) for upload in found}) == len(users)
     return one_name_each and 2 * len(found) >= len(work) and len(folders) <= len(users)
-
-
-def _readings(found: re.Match[str]) -> list[re.Match[str]]:
-    other = _NAME_ENDING_IN_A_NUMBER.fullmatch(found.string)
-    fits = other and other["serial"] and not found["late"] and other["name"] == f"{found['name']}_{found['user']}"
-    return [found, other] if other and fits else [found]
 
 
 def _tell_attempts_apart(own: list[Upload], notebooks: list[str]) -> None:
@@ -71,7 +55,7 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
     user, student = header.find("ID"), header.find("Student", "Student Name")
     if user is None or (student is None and header.find("LastName") is None):
         return None
-    points = next((line for line in lines if _gives_points(line, user)), Line(0, [], []))
+    points = next((line for line in lines if _gives_points(line, user)), Line(0, []))
     columns = [
         MarkColumn(index, title, found[1], points[index])
         for index, title in enumerate(header.cells)
@@ -87,3 +71,11 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
 
 def _gives_points(line: Line, user: int) -> bool:
     return line.find("Points Possible") is not None or (not line[user] and line.find("(read only)") is not None)
+
+
+def _is_team(name: str, person: Person) -> bool:
+    """A team's files are named for the team, but numbered for one member."""
+    return not names.appears_in(person.name, name)
+
+
+CANVAS = System("canvas", "Canvas", uploads, layout, _is_likely, matched_by="user id", is_team=_is_team)

@@ -2,11 +2,11 @@
 
 import re
 
-from doublesix.lms.names import squash
+from doublesix.lms.names import squash, words
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers, number
+from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download, Upload
 
-TITLE = "Moodle"
 _NAME = re.compile(
     r"(?P<prefix>(?P<name>[^/]*?)(?:_(?P<number>\d+))?)_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_)(?P<path>.+)"
 )
@@ -56,7 +56,7 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
         )
         for line, found in participants
     ]
-    return SheetLayout([column], people, capped=True)
+    return SheetLayout([column], people)
 
 
 def _grade_column(header: Line, lines: list[Line]) -> int | None:
@@ -70,3 +70,12 @@ def _grade_column(header: Line, lines: list[Line]) -> int | None:
         and all(not line[index] or number(line[index]) is not None for line in lines)
     ]
     return found[0] if len(found) == 1 else None
+
+
+def _is_row_of(name: str, person: Person) -> bool:
+    """Teams and participants are numbered alike, so the name must agree too."""
+    shared = set(words(name)) & set(words(person.name))
+    return bool(shared) or any(squash(name).endswith(squash(text)) for text in (person.alias, person.name) if text)
+
+
+MOODLE = System("moodle", "Moodle", uploads, layout, matched_by="name and number", is_row_of=_is_row_of, capped=True)

@@ -4,9 +4,8 @@ import re
 
 from doublesix.lms.archive import File
 from doublesix.lms.names import squash
+from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download, Upload
-
-TITLE = "plain folder"
 
 
 def uploads(download: Download) -> list[Upload]:
@@ -49,7 +48,10 @@ def _owner(path: str, download: Download) -> tuple[str, str, str]:
     return student.strip(), own, ""
 
 
-def members(name: str) -> list[str]:
+def _members(name: str) -> list[str]:
     """Those who are named together in `ana+bo.ipynb`. Empty for one student."""
     parts = [part.strip() for part in re.split(r"[+&]", name) if part.strip()]
     return parts if len(parts) > 1 and "@" not in name else []
+
+
+PLAIN = System("plain", "plain folder", uploads, informal=True, members=_members)

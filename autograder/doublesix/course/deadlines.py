@@ -4,10 +4,10 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from pathlib import Path
 
-from dateutil import tz
+from dateutil import parser, tz
 from nbgrader.api import Assignment, Grade, Gradebook, SubmittedAssignment, SubmittedNotebook
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
@@ -20,7 +20,7 @@ from doublesix.course.folder import Course
 from doublesix.errors import Problem, Refusal
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d)?))? ?([A-Za-z][\w/+-]*|[+-]\d\d:?\d\d)?")
+_ZONE = re.compile(r" ?([A-Za-z][\w/+-]{2,}|Z|(?<= )[+-]\d\d:?\d\d)$")
 
 
 class PercentPerDay(LateSubmissionPlugin):
@@ -190,12 +190,11 @@ def _read_moment(when: str, due: datetime | None, zone: tzinfo) -> datetime | No
             raise Refusal(f"{when} counts from the due date, and there is none yet; set it first, as a date.")
         return due + timedelta(**{_UNITS[length[2]]: int(length[1])})
     try:
-        if not (found := _MOMENT.fullmatch(when)):
-            raise ValueError(when)
-        day, clock, name = found.groups()
-        clock = "23:59:59" if clock in (None, "23:59") else clock
-        local = datetime.strptime(f"{day} {clock}", "%Y-%m-%d %H:%M" + ":%S" * (clock.count(":") - 1))
-        local = local.replace(tzinfo=_zone(name) if name else zone)
+        text, *name = _ZONE.split(when)
+        day = parser.isoparser().parse_isodate(text[:10].ljust(10))
+        local = parser.parse(text, default=datetime.combine(day, time()) if text[10:] else datetime.max)
+        local = local.replace(tzinfo=_zone(name[0]) if name else local.tzinfo or zone, microsecond=0)
+        local = local.replace(second=59) if text[11:] == "23:59" else local
         if not tz.datetime_exists(local) or tz.datetime_ambiguous(local):
             raise Refusal(f"The clocks change at {when}, so it is not one moment; add an offset such as +01:00.")
         return local.astimezone(UTC).replace(tzinfo=None)

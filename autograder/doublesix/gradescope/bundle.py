@@ -1,28 +1,33 @@
 """Building the zip that an instructor uploads to Gradescope."""
 
 import contextlib
+import io
 import json
 import sys
 import zipfile
 from dataclasses import asdict, replace
+from importlib import metadata
 from pathlib import Path
 from typing import Any
+
+from packaging.requirements import Requirement
 
 from doublesix.course import submissions
 from doublesix.course.folder import Course
 from doublesix.course.released import released_assignment
 from doublesix.errors import Refusal
 from doublesix.files import write_atomically
-from doublesix.gradescope import wheel
 from doublesix.gradescope.run import SETTINGS
 from doublesix.notebooks import templates
 from doublesix.notebooks.cells import is_test, points
 from doublesix.running.jobs import Limits
+from doublesix.running.launch import PACKAGE
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
 CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "processes": 16}
 """For 768 MB, and for 10 minutes on half a processor: twenty endless cells then take 205 of its 300 seconds."""
+_HOLD_SOLUTIONS = ("doublesix/starter/", "doublesix/course/demo.py")
 
 
 def build(course: Course, name: str, output: Path, visibility: str) -> Path:
@@ -48,14 +53,14 @@ def build(course: Course, name: str, output: Path, visibility: str) -> Path:
     files = {file: _script(file) for file in ("setup.sh", "run_autograder")}
     files[SETTINGS] = json.dumps(settings, indent=1).encode()
     files["python-version"] = f"{sys.version_info.major}.{sys.version_info.minor}\n".encode()
-    files["constraints.txt"] = wheel.constraints().encode()
-    files.update([wheel.build()])
+    files |= _requirements()
     if (extra := course.root / "gradescope-requirements.txt").is_file():
-        files["requirements.txt"] = extra.read_bytes()
+        files[extra.name] = extra.read_bytes()
     files |= {f"data/{file}": path.read_bytes() for file, path in assignment.data.items()}
-    for path in submissions.files_in(course.checks, ["__pycache__", ".ipynb_checkpoints"]):
-        files[f"checks/{path.relative_to(course.checks).as_posix()}"] = path.read_bytes()
-    write_atomically(output, wheel.zipped(files))
+    files |= _folder("checks", course.checks)
+    package = _folder("doublesix", PACKAGE)
+    files |= {file: data for file, data in package.items() if not file.startswith(_HOLD_SOLUTIONS)}
+    write_atomically(output, _zipped(files))
     return output
 
 
@@ -89,3 +94,30 @@ def _others(course: Course, assignment: str) -> dict[str, dict[str, Any]]:
 def _script(name: str) -> bytes:
     """A checkout on Windows may have given it line ends that bash cannot read."""
     return Path(__file__).with_name(name).read_bytes().replace(b"\r\n", b"\n")
+
+
+def _requirements() -> dict[str, bytes]:
+    """The libraries that we need, and their versions here, so that marks there come from the same code."""
+    needs = [need for need in map(Requirement, metadata.requires("doublesix") or []) if not need.marker]
+    pins = []
+    for need in needs:
+        with contextlib.suppress(metadata.PackageNotFoundError):
+            pins.append(f"{need.name}=={metadata.version(need.name)}")
+    return {"requirements.txt": "\n".join(map(str, needs)).encode(), "constraints.txt": "\n".join(pins).encode()}
+
+
+def _folder(name: str, folder: Path) -> dict[str, bytes]:
+    paths = submissions.files_in(folder, ["__pycache__", ".ipynb_checkpoints"])
+    return {f"{name}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in paths}
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    """The same files always give the same bytes. One that starts with `#!` is executable."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the mode is ignored in a zip made on Windows
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

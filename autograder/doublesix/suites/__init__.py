@@ -33,6 +33,10 @@ class Suite:
     def has(self, name: str) -> bool:
         return f"{self.package}.{name}" in sys.modules or _holds(self.folder, name)
 
+    def public_files(self) -> list[Path]:
+        patterns = ["__init__.py", *(f"{name}.py" for name in PUBLIC), *(f"{name}/**/*" for name in PUBLIC)]
+        return [path for pattern in patterns for path in self.folder.glob(pattern) if path.is_file()]
+
     def rules(self, values: Mapping[str, Any] | None) -> Any:
         """The suite's `Rules` dataclass with these values. Raises ValueError, naming the key, for a bad one."""
         kind = getattr(self.module("rules"), "Rules", None) if self.has("rules") else None

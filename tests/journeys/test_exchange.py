@@ -1,6 +1,7 @@
 """The JupyterHub route: nbgrader's own exchange commands around `doublesix grade` and `doublesix feedback`."""
 
 import sys
+from datetime import UTC, datetime, timedelta
 
 import nbformat
 import pytest
@@ -8,6 +9,8 @@ from support import harness
 from support.peer import stock
 from support.small import cli
 
+from doublesix.course.deadlines import set_deadline
+from doublesix.course.folder import Course
 from doublesix.course.gradebook import read_marks
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange does not run on Windows")
@@ -24,6 +27,7 @@ def test_from_release_to_returned_feedback(course, tmp_path):
     exchange.mkdir()
     home.mkdir()
     settings = f"c.Exchange.root = {str(exchange)!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
+    settings += "c.Exchange.timezone = 'Australia/Sydney'\n"
     with (course.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
         config.write(f"\n{settings}")
     (home / "nbgrader_config.py").write_text(f"{settings}c.CourseDirectory.course_id = 'probability'", encoding="utf-8")
@@ -46,6 +50,13 @@ def test_from_release_to_returned_feedback(course, tmp_path):
     assert cli(course.root, "grade") == 0
     (marks,) = read_marks(course, "miniopoly").values()
     assert marks.scores["miniopoly", "turn_test"] > marks.scores["miniopoly", "bankruptcy_test"] == 0
+
+    course, now = Course(course.root), datetime.now(UTC)
+    (timestamp,) = course.root.glob("submitted/*/miniopoly/timestamp.txt")
+    assert timestamp.read_text(encoding="utf-8").endswith(("AEDT", "AEST"))
+    ((late, _),) = set_deadline(course, "miniopoly", str(now - timedelta(hours=2))).late.values()
+    assert timedelta(hours=1) < late <= timedelta(hours=2)
+    assert set_deadline(course, "miniopoly", str(now + timedelta(hours=2))).late == {}
 
     assert cli(course.root, "feedback") == 0
     nbgrader(course.root, "release_feedback", "miniopoly")

@@ -176,8 +176,11 @@ def deadline(assignment: str, when: str | None, student: str | None) -> bool:
             found = deadlines.read_deadlines(course, assignment)
     say(f"{assignment} is due {found.due:%Y-%m-%d %H:%M %Z}." if found.due else f"{assignment} has no due date.")
     table(["student", "own deadline"], [[who, f"{due:%Y-%m-%d %H:%M %Z}"] for who, due in found.extensions.items()])
-    table(["student", "late by", "penalty"], [[who, str(late), cost] for who, (late, cost) in found.late.items()])
-    return True
+    late = [(who, "(flagged)" if by is None else str(by), cost) for who, (by, cost) in found.late.items()]
+    table(["student", "late by", "penalty"], late)
+    for problem in found.problems:
+        note(problem)
+    return not found.problems
 
 
 def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nbgrader.api import Assignment, Grade, SubmittedAssignment, SubmittedNotebook
 
-from doublesix.course.deadlines import time_zone
+from doublesix.course.deadlines.times import time_zone
 from doublesix.course.folder import Course
 from doublesix.errors import Problem, Refusal
 from doublesix.lms import archive, ledger

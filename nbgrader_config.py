@@ -1,4 +1,4 @@
-"""Settings for both `nbgrader` and `doublesix`; see docs/instructors.md in the doublesix repository."""
+"""Settings for both `nbgrader` and `doublesix`; see docs/nbgrader.md in the doublesix repository."""
 
 c = get_config()
 
@@ -19,7 +19,7 @@ c.CourseDirectory.ignore = [
 c.Execute.timeout = 180
 
 # For `doublesix grade`: what one cell may use. docs/running.md lists the other limits.
-# c.DoubleSix.cell_seconds = 60
+c.DoubleSix.cell_seconds = 60
 # c.DoubleSix.memory_mb = 2048
 
 # Late work, under both graders. Set a due date with `doublesix deadline`.

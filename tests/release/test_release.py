@@ -6,7 +6,7 @@ import random
 import nbformat
 import pytest
 from support.harness import ASSIGNMENTS, ROOT, notebook, submit
-from support.small import cli, edit
+from support.small import cell, cli, edit, write_master
 
 from doublesix import release
 from doublesix.course import submissions
@@ -15,6 +15,7 @@ from doublesix.course.released import released_assignment
 from doublesix.errors import Refusal
 from doublesix.notebooks import worked
 from doublesix.notebooks.cells import check_lines
+from doublesix.release import proof
 
 
 def snapshot(course):
@@ -60,6 +61,74 @@ def test_a_faulty_master_leaves_the_old_release_alone(sums, change, complaint, c
     assert cli(sums.root, "release") == 1
     assert complaint in capsys.readouterr().err
     assert snapshot(sums) == before
+
+
+def test_every_complaint_comes_at_once_and_accept_passes_only_the_warnings(sums, capsys):
+    master = sums.root / "source/sums/sums.ipynb"
+    edit(master, title="# Sums (10 points)", plain_test="assert double(2) == 5")
+    write_master(sums.root, "broken", [cell("a", "Autograded answer", "### BEGIN SOLUTION")])
+    before = snapshot(sums)
+    assert cli(sums.root, "release", "--accept") == 1 and snapshot(sums) == before
+    said = capsys.readouterr().err
+    assert all(words in said for words in ["no end solution", "error: the solution earns 0", "warning: the cells"])
+    edit(master, plain_test="assert callable(double)")
+    assert cli(sums.root, "release", "sums", "--accept") == 0
+    assert "warning: a blank notebook earns 2 of 2" in capsys.readouterr().err
+    assert "(10 points)" in (sums.root / "release/sums/sums.ipynb").read_text()
+
+
+def complaints(sums, *cells):
+    """From reading a master of these cells: text is a prompt, and a number is a test worth that."""
+    made = [
+        cell(f"t{n}", "Autograder tests", "assert x", one) if isinstance(one, int)
+        else nbformat.v4.new_markdown_cell(one) if isinstance(one, str) else one
+        for n, one in enumerate(cells)
+    ]  # fmt: skip
+    write_master(sums.root, "other", made)
+    return list(proof.by_reading(release.draft(sums, "other").assignment))
+
+
+@pytest.mark.parametrize(
+    ("cells", "wrong"),
+    [
+        (["# Week 2 (1 point)", "# Warm-up", 1], 0),
+        (["# Exam (5 points)", "# A (2 points)", 2, "# B (3 points)", 3], 0),
+        (["# A (2 points)", "# Your turn", 2, "# Extra", 1, "# B (3 points)", 3], 0),
+        (["# Essay (10 points)", "Marked on paper."], 0),
+        (["# A (. points)", 1], 0),
+        (["# A (3 points)", 2, "# B (2 points)", 3], 2),
+        (["# A (2 points)", 2, "# B (5 points)", 3], 1),
+    ],
+)
+def test_a_heading_is_wrong_only_if_no_reading_of_it_adds_up(sums, cells, wrong):
+    assert [one.weight for one in complaints(sums, *cells)] == [proof.Weight.WARNING] * wrong
+
+
+LINES = [f"result_{n} = compute_the_value(first_argument, second_argument, {n})" for n in range(6)]
+SIGNATURE = "def compute_the_value(first_argument, second_argument, n):"
+
+
+@pytest.mark.parametrize(
+    ("shown", "answer", "leaks"),
+    [
+        (LINES[0], LINES[:1], True),
+        ("\n".join(LINES[:3]), LINES, True),
+        (LINES[0], LINES, False),
+        (SIGNATURE, [SIGNATURE, "    return n"], False),
+        (
+            "# Add the first argument to the second argument, twice",
+            ["# Add the first argument to the second argument, twice", "x = 1"],
+            False,
+        ),
+        ('__import__("doublesix").check("sums.double", points=4)', LINES, True),
+        ("import doublesix as _doublesix", LINES, True),
+        ('_doublesix.check("sums.double", points=4)', LINES, True),
+        ("This is marked by doublesix. Check your work.", LINES, False),
+    ],
+)
+def test_a_leak_is_a_good_part_of_an_answer_or_a_hidden_line(sums, shown, answer, leaks):
+    found = complaints(sums, shown, cell("a", "Autograded answer", "\n".join(answer)))
+    assert [one.weight for one in found] == [proof.Weight.WARNING] * leaks
 
 
 @pytest.mark.parametrize(

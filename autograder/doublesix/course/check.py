@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from doublesix.course import starter, submissions
+from doublesix.course import starter
 from doublesix.course.folder import Course
-from doublesix.course.released import released_assignment
+from doublesix.course.released import for_grading, released_assignment, with_settings
 from doublesix.errors import Problem
 from doublesix.files import scratch_folder
 from doublesix.grading.assignment import Assignment
@@ -31,8 +31,10 @@ def check_notebooks(paths: Sequence[Path], course: Course | None, pool: Pool) ->
             ]
         except (Problem, OSError) as problem:
             return Result(path.stem, "", 0.0, problem=str(problem))
+        beside = [path.parent / file for file in assignment.theirs]
+        files = [path, *(file for file in beside if file.is_file() and not file.is_symlink())]
         with scratch_folder() as scratch:
-            return mark(pool.runner, assignment, path.stem, [path], scratch).result
+            return mark(pool.runner, assignment, path.stem, files, scratch).result
 
     found = dict(pool.each(work, list(dict.fromkeys(paths)), "Checking notebooks"))
     return [found[path] for path in paths]
@@ -42,4 +44,4 @@ def _of_the_course(course: Course, name: str) -> Assignment:
     if course.is_released(name):
         return released_assignment(course, name)
     built = templates.from_masters(course.path("source", name), course.root, course.config)
-    return Assignment(name, built, submissions.data_files(course, name), course.checks)
+    return for_grading(with_settings(course, name, built))

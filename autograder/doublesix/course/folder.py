@@ -3,11 +3,15 @@
 nbgrader is imported only where it is used. That takes seconds, in which a command's runner can already warm up.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
 from traitlets.config import Config
@@ -22,11 +26,14 @@ if TYPE_CHECKING:
     from nbgrader.api import Gradebook
     from nbgrader.coursedir import CourseDirectory
 
+_WRITERS = {"release": "GenerateAssignment", "autograded": "Autograde", "feedback": "GenerateFeedback"}
+"""The steps that we write, and the class of nbgrader's whose `permissions` apply to each."""
+
 
 class Course:
     def __init__(self, root: Path) -> None:
         root = root.resolve()
-        if not is_course(root):
+        if not is_course(root) and not (root / "nbgrader_config.json").is_file():
             raise Refusal(
                 f"{root} is not a course, as it has no nbgrader_config.py or source/: "
                 "change to your course's folder, or make one with `doublesix init DIR`."
@@ -36,6 +43,8 @@ class Course:
         self.checks = self.root / "checks"
         self.state = self.root / ".doublesix"
         """Our own records, beside nbgrader's."""
+        self.misnamed: set[Path] = set()
+        """The folders that have been passed over, because a gradebook cannot hold their names."""
 
     @property
     def config(self) -> Config:
@@ -44,8 +53,26 @@ class Course:
     @cached_property
     def dirs(self) -> "CourseDirectory":
         from nbgrader.coursedir import CourseDirectory
+        from sqlalchemy import URL
 
-        return CourseDirectory(config=self.config)
+        dirs = CourseDirectory(config=self.config)
+        keys = {"nbgrader_step", "student_id", "assignment_id"}
+        if set(re.findall(r"\{(.*?)\}", dirs.directory_structure)) != keys:
+            raise Refusal(
+                "nbgrader_config: c.CourseDirectory.directory_structure must have {nbgrader_step}, {student_id} and "
+                "{assignment_id}, and no other key; correct it."
+            )
+        if self.gradebook_file:  # in a plain URL, a ? or % of the path would be taken for syntax
+            file = f"file:{quote(bytes(self.gradebook_file))}"
+            dirs.db_url = URL.create("sqlite", database=file, query={"uri": "true"}).render_as_string()
+        return dirs
+
+    @cached_property
+    def gradebook_file(self) -> Path | None:
+        """None if the gradebook is on a server, or `db_url` has options."""
+        url = self.config.CourseDirectory.get("db_url", "sqlite:///gradebook.db")
+        named = re.fullmatch(r"sqlite:///([^?]+)", url.replace(f"///{self.root}{os.sep}", "///"))
+        return self.root / unquote(named[1]) if named else None
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """An assignment's folder at a step: "source", "release", "submitted", "autograded" or "feedback"."""
@@ -53,7 +80,8 @@ class Course:
 
     def assignments(self, wanted: Sequence[str] = ()) -> list[str]:
         """The wanted assignments, or all that have a master. An unknown name is refused."""
-        known = sorted(self._matches("source", "*", ".", "*.ipynb"))
+        known = self._names(lambda name: self.path("source", name))
+        known = [name for name in known if any(self.path("source", name).glob("[!.]*.ipynb"))]
         for name in wanted:
             if name not in known:
                 raise Refusal(f"This course has no assignment {name!r}; choose from: {', '.join(known) or '(none)'}.")
@@ -61,15 +89,20 @@ class Course:
 
     def students(self, assignment: str, step: str = "submitted") -> list[str]:
         """Those who have a folder for the assignment at this step."""
-        return sorted(self._matches(step, assignment, "*", ""))
+        return self._names(lambda name: self.path(step, assignment, name))
 
-    def _matches(self, step: str, assignment: str, student: str, holding: str) -> set[str]:
-        """The folder names that fill the one `*` in a step's path."""
-        parts = self.path(step, assignment, student).parts
-        star = parts.index("*")
-        parent = Path(*parts[:star])
-        folders = {child.name: child.joinpath(*parts[star + 1 :]) for child in parent.glob("[!.]*")}
-        return {name for name, path in folders.items() if path.is_dir() and (not holding or any(path.glob(holding)))}
+    def _names(self, path_of: Callable[[str], Path]) -> list[str]:
+        """The names for which `path_of` gives a folder."""
+        parts = path_of("\0").parts
+        at = next(index for index, part in enumerate(parts) if "\0" in part)
+        pattern = re.compile("([^.].*)".join(map(re.escape, parts[at].split("\0"))), re.S)
+        matches = (pattern.fullmatch(child.name) for child in Path(*parts[:at]).glob("*"))
+        names = {match[1] for match in matches if match and os.path.isdir(path_of(match[1]))}
+        unfit = {name for name in names if re.search("[\ud800-\udfff]", name)}
+        for path in sorted(set(map(path_of, unfit)) - self.misnamed):
+            log.warning("%a is passed over, because its name is not UTF-8. Rename it.", self.show(path))
+            self.misnamed.add(path)
+        return sorted(names - unfit)
 
     def show(self, path: Path) -> str:
         """A path as the instructor would type it in the course's root."""
@@ -92,8 +125,7 @@ class Course:
         return api.Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
 
     def is_released(self, assignment: str) -> bool:
-        url = self.dirs.db_url
-        if url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).exists():
+        if self.gradebook_file and not self.gradebook_file.exists():
             return False
         with self.gradebook() as book:
             return any(entry.name == assignment and entry.notebooks for entry in book.assignments)
@@ -113,10 +145,30 @@ class Course:
         except Timeout:
             log.warning("Another doublesix command is working on this course; waiting for it to finish.")
             lock.acquire()
-        try:
+        with ExitStack() as leaving:
+            leaving.callback(lock.release)
+            leaving.callback(self._set_permissions)
             yield
-        finally:
-            lock.release()
+
+    def _set_permissions(self) -> None:
+        """Honour `groupshared` and `permissions` in all that we write. What belongs to someone else is left."""
+        shared = self.dirs.groupshared
+        usual = self.config.BaseConverter.get("permissions", 664 if shared else None)
+        modes = dict.fromkeys([self.state, self.root / "solutions"] if shared else [], 664)
+        for step, writer in _WRITERS.items():
+            mode = self.config[writer].get("permissions", usual)
+            for name in self.assignments() if mode else []:
+                students = ["."] if step == "release" else self.students(name, step)
+                modes |= {self.path(step, name, student): mode for student in students}
+        for top, mode in modes.items():
+            above = [folder for folder in top.parents if self.root in folder.parents]
+            for path in [*above, top, *top.rglob("*")]:
+                with suppress(OSError):
+                    found = path.lstat().st_mode
+                    if stat.S_ISREG(found):
+                        path.chmod(int(str(mode), 8))
+                    elif stat.S_ISDIR(found) and shared:
+                        path.chmod(stat.S_IMODE(found) | 0o2770)
 
 
 def _schema_version() -> str | None:

@@ -1,21 +1,45 @@
 """An assignment as it was last released, by either tool."""
 
 import copy
+import dataclasses
+import re
+from pathlib import PurePath
 
 import nbformat
+from nbgrader.converters import Autograde
+from nbgrader.preprocessors import IgnorePattern
+from traitlets import TraitError
 
 from doublesix.course import submissions
 from doublesix.course.folder import Course
 from doublesix.errors import Refusal
 from doublesix.grading.assignment import Assignment
 from doublesix.notebooks.cells import cell_id
-from doublesix.notebooks.templates import Template, read_notebook
+from doublesix.notebooks.templates import Template, quiet, read_notebook
 
 
 def released_assignment(course: Course, name: str) -> Assignment:
-    theirs = course.config.Autograde.get("exclude_overwriting", {}).get(name, [])
-    data = {file: path for file, path in submissions.data_files(course, name).items() if file not in theirs}
-    return Assignment(name, _templates(course, name), data, course.checks)
+    return for_grading(with_settings(course, name, _templates(course, name)))
+
+
+def with_settings(course: Course, name: str, templates: dict[str, Template]) -> Assignment:
+    """With all the files that students get, and what the course's settings say about grading it."""
+    try:
+        theirs = Autograde(config=course.config, log=quiet).exclude_overwriting.get(name, [])
+        theirs = tuple(PurePath(file).as_posix() for file in theirs)
+        ignore = IgnorePattern(config=course.config, log=quiet)
+        pattern = re.compile(ignore.pattern if ignore.enabled else "").pattern
+    except (TraitError, TypeError, re.error) as error:
+        raise Refusal(
+            f"nbgrader_config: c.IgnorePattern or c.Autograde.exclude_overwriting cannot be used ({error}); correct it."
+        ) from error
+    return Assignment(name, templates, submissions.data_files(course, name), course.checks, theirs, pattern)
+
+
+def for_grading(assignment: Assignment) -> Assignment:
+    """Without our copies of the files that hold a student's answers."""
+    data = {file: path for file, path in assignment.data.items() if file not in assignment.theirs}
+    return dataclasses.replace(assignment, data=data)
 
 
 def _templates(course: Course, assignment: str) -> dict[str, Template]:

@@ -16,6 +16,10 @@ class Assignment:
     """The instructor's files by relative path. They replace a student's of the same name."""
     checks: Path | None = None
     """The course's own checks/ folder."""
+    theirs: tuple[str, ...] = ()
+    """The files that hold a student's answers, as `c.Autograde.exclude_overwriting` names them."""
+    ignored_stderr: str = ""
+    """The pattern of `c.IgnorePattern`: what matches it on standard error does not fail a test."""
 
     @property
     def max_score(self) -> float:

@@ -1,11 +1,13 @@
 """One submission from its files to its marks: repair, run, judge. No gradebook is involved."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
+from nbgrader.preprocessors import IgnorePattern
 from nbgrader.utils import is_locked
 
 from doublesix.errors import Problem
@@ -47,7 +49,7 @@ def mark(
         for home in dict.fromkeys(source.parent for source in repaired.sources.values()):
             own = [path for path in files if path.is_relative_to(home) and path.suffix.lower() != ".ipynb"]
             copy_files({str(path.relative_to(home)): path for path in own}, scratch)
-        copy_files(assignment.data, scratch)
+        lay_out(assignment, repaired.notebooks, scratch)
         for name, template in assignment.templates.items():
             if name in repaired.notebooks:
                 notebook, saved_run = repaired.notebooks[name], repaired.saved_runs[name]
@@ -64,6 +66,15 @@ def mark(
     return marked
 
 
+def lay_out(assignment: Assignment, notebooks: Mapping[str, NotebookNode], scratch: Path) -> None:
+    """The instructor's files, and the notebooks as a student has them: one may `%run` another, but read no secret."""
+    copy_files(assignment.data, scratch)
+    for name, notebook in notebooks.items():
+        public = {cell_id(cell): cell.source for cell in assignment.templates[name].released.cells if is_locked(cell)}
+        cells = [{**cell, "source": public.get(cell_id(cell), cell.source)} for cell in notebook.cells]
+        (scratch / f"{name}.ipynb").write_text(json.dumps({**notebook, "cells": cells}), encoding="utf-8")
+
+
 def run(
     runner: Runner,
     assignment: Assignment,
@@ -75,12 +86,27 @@ def run(
     """Execute a whole, well-formed notebook and judge it. The same code always gets the same seed."""
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code" and not is_locked(cell)]
     seed = int.from_bytes(hashlib.sha256(ascii(code).encode()).digest()[:4])
-    outcome = runner.run(Job(notebook, scratch, seed, saved_run))
+    outcome = execute(runner, assignment, Job(notebook, scratch, seed, saved_run))
     faults = {} if outcome.judged_in_kernel else _judge(outcome, NotebookJudge(assignment.checks))
     checks = read_checks(name, outcome.notebook, assignment.checks, ours=not outcome.judged_in_kernel)
     for check in checks:
         check.fault = faults.get(check.id, "")
     return outcome.notebook, checks
+
+
+def execute(runner: Runner, assignment: Assignment, job: Job) -> Outcome:
+    """As nbgrader does, pass over the cells tagged `skip-execution`, and drop what `c.IgnorePattern` matches."""
+    cells = job.notebook.cells
+    skipped = [index for index, cell in enumerate(cells) if "skip-execution" in cell.metadata.get("tags", [])]
+    runnable = from_dict(job.notebook)
+    for index in skipped:
+        runnable.cells[index].source = ""
+    outcome = runner.run(replace(job, notebook=runnable))
+    for index in skipped:
+        outcome.notebook.cells[index].source = cells[index].source
+    if assignment.ignored_stderr:
+        IgnorePattern(pattern=assignment.ignored_stderr).preprocess(outcome.notebook, {})
+    return outcome
 
 
 def _judge(outcome: Outcome, judge: NotebookJudge) -> dict[str, str]:

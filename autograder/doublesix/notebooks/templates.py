@@ -4,6 +4,7 @@ import contextlib
 import copy
 import logging
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
 from doublesix.errors import Refusal
+from doublesix.notebooks.cells import cell_id, points
 from doublesix.notebooks.generated import without_marks
 
 quiet = logging.Logger("nbgrader", logging.CRITICAL)  # what nbgrader logs as an error, it also raises
@@ -48,27 +50,49 @@ def from_masters(source: Path, root: Path, config: Config | None = None) -> dict
 def build(name: str, master: NotebookNode, source: Path, root: Path, config: Config | None = None) -> Template:
     """Run the steps of `nbgrader generate_assignment`, keeping the notebook where it would save it to the gradebook."""
     from nbgrader.converters import GenerateAssignment
+    from nbgrader.nbgraderformat import SchemaTooOldError
     from nbgrader.preprocessors import ClearSolutions, SaveCells
 
-    config = config or Config()
-    solved = graded = notebook = without_marks(master)
-    resources = {"metadata": {"path": str(source)}, "nbgrader": {"notebook": name, "assignment": source.name}}
+    config, notebook = config or Config(), without_marks(master)
+    about = {"notebook": name, "assignment": source.name, "student": "."}
+    resources = {"metadata": {"path": str(source), "name": name}, "unique_key": name, "nbgrader": about}
+    solved = graded = _Snapshot([])
     try:
-        with contextlib.chdir(root):
+        with contextlib.chdir(root), contextlib.redirect_stdout(sys.stderr):
             for step in GenerateAssignment(config=config, log=quiet).preprocessors:
                 step = import_item(step) if isinstance(step, str) else step
-                if step is ClearSolutions:
-                    solved = copy.deepcopy(notebook)
-                if step is SaveCells:
-                    graded = copy.deepcopy(notebook)
+                step = step(config=config, log=quiet) if isinstance(step, type) else step
+                if isinstance(step, ClearSolutions) and not solved.cells:
+                    solved = _Snapshot(notebook.cells)
+                if isinstance(step, SaveCells):
+                    graded = _Snapshot(notebook.cells)
                 else:
-                    notebook, resources = step(config=config, log=quiet)(notebook, resources)
+                    notebook, resources = step(notebook, resources)
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise Refusal(f"nbgrader cannot release {source / name}.ipynb: {cause}. Correct the master.") from error
-    for answered, blank in zip(solved.cells, graded.cells, strict=False):
-        answered.metadata = copy.deepcopy(blank.metadata)
-    return Template(name, graded, notebook, solved)
+        mend = "Run `nbgrader update .`" if isinstance(error, SchemaTooOldError) else "Correct the master"
+        raise Refusal(f"nbgrader cannot release {source / name}.ipynb: {cause}. {mend}.") from error
+    if lost := {cell_id(cell) for cell in graded.cells if points(cell)} - set(map(cell_id, notebook.cells)):
+        raise Refusal(
+            f"c.GenerateAssignment.preprocessors takes {', '.join(sorted(lost))} out of {name}.ipynb, and doublesix "
+            "grades only cells that students get: hide the tests between BEGIN and END HIDDEN TESTS instead."
+        )
+    template = Template(name, graded.put_into(notebook), notebook, answered := solved.put_into(notebook))
+    for cell, blank in zip(answered.cells, template.graded.cells, strict=True):
+        cell.metadata = copy.deepcopy(blank.metadata)
+    return template
+
+
+class _Snapshot:
+    """Cells as they were at one step. A course's own steps may add, drop or move cells after it."""
+
+    def __init__(self, cells: list[NotebookNode]) -> None:
+        self.cells = list(cells)
+        self._copies = {cell_id(cell) or id(cell): copy.deepcopy(cell) for cell in cells}
+
+    def put_into(self, notebook: NotebookNode) -> NotebookNode:
+        cells = [self._copies.get(cell_id(cell) or id(cell), cell) for cell in notebook.cells]
+        return nbformat.from_dict({**notebook, "cells": cells})
 
 
 def without_solution_marks(source: str) -> str:

@@ -7,8 +7,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from doublesix import suites
-from doublesix.course import submissions
 from doublesix.course.folder import Course
+from doublesix.course.released import with_settings
 from doublesix.errors import Refusal
 from doublesix.grading.assignment import Assignment
 from doublesix.notebooks import generated, templates, worked
@@ -27,18 +27,23 @@ class Draft:
 def draft(course: Course, name: str, change_rules: bool = False) -> Draft:
     tables, source = rules_file.read_rules(course), course.path("source", name)
     rewritten: dict[Path, NotebookNode] = {}
-    built, solutions = {}, {}
+    built, solutions, refusals = {}, {}, []
     masters = templates.read_notebooks(source)
     for title, master in masters.items():
-        used = {suites.locate(line.name, course.checks)[0] for line in check_lines(master)}
-        rules = {suite: rules_file.vetted(suite, tables.get(suite.folder.name, {})) for suite in used}
-        own, extra = source / f"{title}.ipynb", course.root / "extras" / f"{title}.ipynb"
-        before = {own: master} | ({extra: templates.read_notebook(extra)} if extra.is_file() else {})
-        after = {path: generated.refresh(notebook, rules) for path, notebook in before.items()}
-        rewritten |= {path: after[path] for path in after if after[path] != before[path]}
-        built[title] = templates.build(title, after[own], source, course.root, course.config)
-        solutions[title] = worked.assemble(built[title], after.get(extra))
-    assignment = Assignment(name, built, submissions.data_files(course, name), course.checks)
+        try:
+            used = {suites.locate(line.name, course.checks)[0] for line in check_lines(master)}
+            rules = {suite: rules_file.vetted(suite, tables.get(suite.folder.name, {})) for suite in used}
+            own, extra = source / f"{title}.ipynb", course.root / "extras" / f"{title}.ipynb"
+            before = {own: master} | ({extra: templates.read_notebook(extra)} if extra.is_file() else {})
+            after = {path: generated.refresh(notebook, rules) for path, notebook in before.items()}
+            rewritten |= {path: after[path] for path in after if after[path] != before[path]}
+            built[title] = templates.build(title, after[own], source, course.root, course.config)
+            solutions[title] = worked.assemble(built[title], after.get(extra))
+        except Refusal as refusal:
+            refusals.append(str(refusal))
+    if refusals:
+        raise Refusal("\n".join(refusals))
+    assignment = with_settings(course, name, built)
     if not change_rules and course.students(name) + course.students(name, "autograded"):
         _protect_rules(course, assignment, list(masters.values()))
     return Draft(assignment, rewritten, solutions)

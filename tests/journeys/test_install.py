@@ -23,10 +23,10 @@ def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
     assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(wheel).namelist()} == {"doublesix"}
     venv.create(env := tmp_path / "env", symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", env / "bin/python", "install", "-q", "--no-deps", "--no-index"]
-    subprocess.run([*pip, wheel], check=True)
+    subprocess.run([*pip, "--no-compile", wheel], check=True)
     # The new environment borrows our dependencies, so that the test needs no network.
     (next(env.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    bare = os.environ | {"PATH": str(tmp_path / "nothing")}
+    bare = os.environ | {"PATH": str(tmp_path / "nothing"), "PYTHONPATH": ""}
     demo = subprocess.run([env / "bin/doublesix", "demo"], cwd=tmp_path, env=bare, capture_output=True, text=True)
     assert demo.returncode == 0, demo.stderr
     named = [Path(line.split()[-1]) for line in demo.stdout.splitlines()[-4:]]
@@ -39,16 +39,18 @@ def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
         assert 0 < hasty.score < correct.score and 0 < muddled.score < correct.score
 
     # Somebody's existing course: only the masters and the submissions are copied, and there is no setting of ours.
-    (tmp_path / "theirs").mkdir()
-    for folder in "source", "submitted":
+    # test_corpus_under_nbgrader.py compares the marks for correct work, and for other mistakes.
+    students = "made-up-blank", "made-up-hasty"
+    for folder in "source", *(f"submitted/{student}" for student in students):
         shutil.copytree(ours.root / folder, tmp_path / "theirs" / folder)
     theirs = Course(tmp_path / "theirs")
     for command in "generate_assignment", "autograde":
         done = stock(theirs.root, command, "*")
         assert done.returncode == 0, done.stderr
-    assert all(read_marks(theirs, name) == read_marks(ours, name) for name in ASSIGNMENTS)
+    for name in ASSIGNMENTS:
+        assert read_marks(theirs, name) == {student: read_marks(ours, name)[student] for student in students}
     assert [c.mistakes for r in standings(theirs, "miniopoly") for c in r.checks] == [
-        c.mistakes for r in standings(ours, "miniopoly") for c in r.checks
+        c.mistakes for r in standings(ours, "miniopoly") if r.student in students for c in r.checks
     ]
     for course in ours, theirs:
         assert (

@@ -6,7 +6,6 @@ from typing import Any
 from doublesix import suites
 from doublesix.course.folder import Course
 from doublesix.errors import Refusal
-from doublesix.files import decode
 from doublesix.suites import Suite
 
 
@@ -14,7 +13,9 @@ def read_rules(course: Course) -> dict[str, dict[str, Any]]:
     """The file's tables by suite name. Every table is checked, also those of assignments not being released."""
     path = course.root / "rules.toml"
     try:
-        tables = tomllib.loads(decode(path.read_bytes())[0]) if path.is_file() else {}
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
+    except UnicodeError:
+        raise Refusal("rules.toml is not in UTF-8, as TOML must be; save it as UTF-8 and release again.") from None
     except (ValueError, RecursionError) as error:
         raise Refusal(f"rules.toml is not valid TOML ({error}); correct it and release again.") from None
     known = {suite.folder.name: suite for suite in suites.everything(course.checks)}

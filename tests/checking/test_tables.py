@@ -1,3 +1,6 @@
+import csv
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -61,6 +64,23 @@ def test_writing_the_same_rows_gives_the_same_bytes(tmp_path_factory, layout):
     assert list(zip(*values(table), strict=True)) == rows
     table.write(path, np.arange(len(rows)), {})
     assert path.read_bytes() == data
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.text('aé ,;"\r\n\t|'), min_size=1), st.sampled_from(",;\t| "), st.sampled_from([0, csv.QUOTE_ALL]))
+def test_any_text_that_csv_writes_is_read_and_written_as_csv_does(tmp_path_factory, texts, separator, quoting):
+    file, path = io.StringIO(), tmp_path_factory.getbasetemp() / "texts.csv"
+    csv.writer(file, delimiter=separator, quoting=quoting).writerows([WANTED, *([1, text, 2] for text in texts)])
+    table, rows = tables.parse(file.getvalue().encode(), WANTED, "x.csv"), np.arange(len(texts))
+    assert [table.text("Die-1", row) for row in rows] == texts
+    table.write(path, rows, {"Won": (rows, texts)})
+    written = csv.reader(io.StringIO(path.read_bytes().decode(), newline=""), delimiter=separator)
+    assert list(written) == [WANTED, *(["1", text, text] for text in texts)]
+
+
+def test_a_quote_within_a_cell_opens_nothing():
+    table = tables.parse(b'Round,Note,Won\n1,a 1" die,1\n2, "6, 6",0\n', ["Round", "Won"], "x.csv")
+    assert table.integers("Won").tolist() == [1, 0]
 
 
 def test_line_ends_and_staying_columns_keep_their_places(tmp_path):

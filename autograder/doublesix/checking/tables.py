@@ -2,6 +2,7 @@
 
 import csv
 import difflib
+import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -14,11 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublesix import files
-from doublesix.checking._pieces import Column, Lines
+from doublesix.checking._pieces import MAX_COLUMNS, Column, cut
 from doublesix.checking.verdicts import Mistake
 
 MAX_BYTES = 64_000_000
-MAX_COLUMNS = 100
 UNREADABLE = -1
 TRUTH = dict.fromkeys(["true", "t", "yes", "y"], 1) | dict.fromkeys(["false", "f", "no", "n"], 0)
 
@@ -113,10 +113,11 @@ class Table:
     def _pieces(self, at: int, texts: Sequence[str]) -> NDArray[Any]:
         """Texts as the column writes them. One that it does not have is quoted if the first cell is."""
         codes, pieces = self.cells[at]
-        known, quoted = dict(zip(self._texts(at), pieces, strict=True)), '"' in pieces[codes[0]]
-        special, before = re.compile(f'[{self.separator}"\r\n]'), self.separator * (at > 0)
+        known = dict(zip(self._texts(at), pieces, strict=True))
+        quoting: Any = csv.QUOTE_ALL if '"' in pieces[codes[0]] else csv.QUOTE_MINIMAL
         for text in set(texts) - known.keys():
-            known[text] = before + ('"' + text.replace('"', '""') + '"' if quoted or special.search(text) else text)
+            csv.writer(line := io.StringIO(), delimiter=self.separator, quoting=quoting).writerow([text])
+            known[text] = self.separator * (at > 0) + line.getvalue().removesuffix("\r\n")
         return np.array([known[text] for text in texts], dtype=object)
 
     def _counts_from(self, at: int) -> int | None:
@@ -145,23 +146,17 @@ def parse(data: bytes, wanted: Sequence[str], name: str) -> Table:
         header, separator, end = _find_header(text, wanted, name)
         first = re.compile(r"(?:^|(?<=[\r\n]))[^\r\n]*?[^\W_]").search(text, end)
         start = first.start() if first else len(text)
-        lines = Lines(text[start:], separator)
-        widest = int(lines.widths.max(initial=len(header)))
-        if widest > MAX_COLUMNS:
-            raise ValueError(f"it has more than {MAX_COLUMNS} columns")
-        cells, gaps = lines.columns(widest)
+        cells, widths, gaps = cut(text[start:], separator, len(header))
     except (ValueError, csv.Error) as error:
         raise Unreadable(f"{name} cannot be read as a table: {str(error).strip()}.", _NO_TABLE) from None
     spilt = [column for column in cells[len(header) :] if any(map(key, column.pieces))]
-    if len(spilt) == 1 and (lines.widths == widest).all() and key(header[-1]) in map(key, wanted):
+    if len(spilt) == 1 and (widths == len(cells)).all() and key(header[-1]) in map(key, wanted):
         header.insert(0, "")  # an index column with no header, as R writes it
         spilt.clear()
     columns, misnamed = _match(header, wanted)
     if spilt and len(header) - 1 in columns.values():  # only a last, unwanted column may spill over
-        row = int((lines.widths > len(header)).argmax())
-        message = (
-            f"{name} cannot be read as a table: row {row + 1:,} has {lines.widths[row]} values, not {len(header)}."
-        )
+        row = int((widths > len(header)).argmax())
+        message = f"{name} cannot be read as a table: row {row + 1:,} has {widths[row]} values, not {len(header)}."
         raise (Unreadable if len(columns) < len(header) else Mistake)(message, _NO_TABLE)
     return Table(columns, misnamed, cells, text[:start], gaps, separator, encoding, bom)
 
@@ -215,7 +210,7 @@ def _match(header: Sequence[str], wanted: Sequence[str]) -> tuple[dict[str, int]
 
 
 def _unquoted(cell: str) -> str:
-    return cell.strip()[1:-1].replace('""', '"') if '"' in cell and cell.strip()[0] == '"' else cell
+    return ",".join(next(csv.reader([cell.strip()]))) if cell.lstrip().startswith('"') else cell
 
 
 def _integers(texts: Sequence[str], words: Mapping[str, int]) -> list[int]:

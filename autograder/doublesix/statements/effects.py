@@ -78,6 +78,11 @@ def effects(node: ast.stmt) -> Effects:
     return found
 
 
+def mentioned(code: CodeType) -> set[str]:
+    """Every global name and attribute in compiled code, also in the functions inside it."""
+    return set(code.co_names).union(*(mentioned(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
 def _uses(code: CodeType) -> Iterator[tuple[str, str]]:
     """Bytecode has the global names in the order of their use, with Python's rules of scope applied."""
     for instruction in dis.get_instructions(code):

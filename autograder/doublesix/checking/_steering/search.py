@@ -5,12 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from doublesix.checking.student import Student
+from doublesix.statements.effects import mentioned
 
 _WIDEST, _DEEPEST = 200, 24
 """Longer containers hold data, not functions or generators, and are not searched; nor is anything nested deeper."""
@@ -70,7 +71,7 @@ class _Search:
             self._items(value, list(value if kind is dict else range(len(value))), depth)
         elif kind is FunctionType:
             if value.__module__ in self.modules:
-                self._globals(value.__globals__, sorted(_names(value.__code__) & value.__globals__.keys()), depth)
+                self._globals(value.__globals__, sorted(mentioned(value.__code__) & value.__globals__.keys()), depth)
             self.visit(value.__closure__, depth)
             self._attributes(value, ["__defaults__", "__kwdefaults__", "__dict__"], depth)
         elif kind is CellType:
@@ -104,10 +105,6 @@ class _Search:
             with suppress(Exception):  # an empty cell, or a student's own __getattr__
                 old = vars(holder)[name] if isinstance(holder, type) else getattr(holder, name)
                 self.plan(put, name, old, self.visit(old, depth))
-
-
-def _names(code: CodeType) -> set[str]:
-    return set(code.co_names).union(*(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
 
 
 @contextmanager

@@ -319,7 +319,7 @@ def test_the_masters_data_beats_an_edit_of_it(mend):
     assert "import itertools" in code
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252", "mac_roman", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 def test_other_encodings(encoding, tmp_path):
     nb = work("demere")
     cell_of(nb, "introduction")["source"] = "On de Méré."
@@ -330,8 +330,40 @@ def test_other_encodings(encoding, tmp_path):
     assert repaired.notes
 
 
+@pytest.mark.parametrize("encoding", ["mac_roman", "gbk", "cp1251"])
+def test_another_code_page_garbles_only_symbols(encoding, tmp_path):
+    nb, path = work("demere"), tmp_path / "demere.ipynb"
+    path.write_bytes(json.dumps(nb, ensure_ascii=False).encode(encoding, "replace"))
+    notebook = repair([path], {"demere": template("demere")}).notebooks["demere"]
+    for cell in nb["cells"]:
+        if cell["role"] == "code":
+            found = cell_of(notebook, tag(cell)["grade_id"]).source
+            assert found.encode("ascii", "ignore").replace(b"?", b"") == cell["source"].encode("ascii", "ignore")
+
+
+def test_format_3_is_converted_with_its_saved_run(tmp_path):
+    ran = {"cell_type": "code", "input": ["x = 1\n", "y = 2"], "prompt_number": 1, "outputs": []}
+    cells = [{"cell_type": "heading", "level": 2, "source": ["Dice"]}, ran]
+    handed = reading.read(save({"nbformat": 3, "worksheets": [{"cells": cells}]}, tmp_path / "old.ipynb"))
+    found = [(cell.kind, cell.source, cell.id) for cell in handed.cells]
+    assert found == [("markdown", "## Dice", ""), ("code", "x = 1\ny = 2", "")]
+    assert handed.saved_run.ran("y = 2")
+
+
+@pytest.mark.parametrize("magic", ["%%time", "%matplotlib inline", "!echo it's", "files = !ls", "t = %timeit -o f()"])
+def test_code_is_read_past_a_magic_on_the_cells_own_lines(magic):
+    source = f"\n{magic}\nfor n in sizes:\n    %time f(n)\nrest = (n\n    %size)"
+    assert [node.lineno for node in code.parse(source).body] == [2, 3, 5]
+    assert code.names(source).reads == {"sizes", "size"}
+
+
+@pytest.mark.parametrize("text", ["![my sketch](attachment:a.png)", "Fair?", "It is 49%!", "/ / 5%", 'x =%"""'])
+def test_text_that_looks_like_a_magic_is_not_code(text):
+    assert not code.acts(text)
+
+
 @pytest.mark.parametrize(
-    ("saved", "read"), [("Ï€ â‰ˆ 3", "π ≈ 3"), ("Ã\x8fâ‚¬", "π"), ("œÄ", "π"), ("√π", "√π"), ("2×½", "2×½")]
+    ("saved", "read"), [("Ï€ â‰ˆ 3", "π ≈ 3"), ("Ã\x8fâ‚¬", "π"), ("âge", "âge"), ("√π", "√π"), ("2×½", "2×½")]
 )
 def test_garbled_symbols_are_restored_and_others_left(saved, read, mend):
     nb = work("problem2")
@@ -366,6 +398,7 @@ def problem_with(tmp_path, files, name="demere"):
         ("work.html", b"<!DOCTYPE html><html>", "is a web page"),
         ("demere.py", b"def main(): pass", "is a Python script"),
         ("demere.ipynb", b'{"cells": []}', "no cells"),
+        ("demere.ipynb", b'{"worksheets": [{"cells": [3]}]}', "older notebook format"),
         ("demere.ipynb", b'{"cells": [\n<<<<<<< HEAD\n{}, {}]}', "at line 2"),
         ("demere.ipynb", b'{"cells": ' + b"[" * 100_000, "nested too deeply"),
         ("demere.ipynb", {"cells": [{}] * (reading.MAX_CELLS + 1)}, "limit"),
@@ -380,9 +413,10 @@ def test_what_cannot_be_graded_is_named(file, data, cause, tmp_path):
     assert cause in message
 
 
-def test_a_file_cut_anywhere_is_cut_short(tmp_path):
-    whole = json.dumps(work("demere"), ensure_ascii=False, indent=1).encode()
-    for length in random.Random(0).sample(range(1, len(whole)), 30):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_file_cut_anywhere_is_cut_short(encoding, tmp_path):
+    whole = json.dumps(work("demere"), ensure_ascii=False, indent=1).encode(encoding)
+    for length in [*random.Random(0).sample(range(4, len(whole)), 30), whole.index("é".encode()) + 1]:
         assert "cut short" in problem_with(tmp_path, {"demere.ipynb": whole[:length]})
 
 

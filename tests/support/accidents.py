@@ -3,6 +3,9 @@
 import copy
 import json
 
+import nbformat
+from nbformat.v4.convert import downgrade_cell
+
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 
@@ -149,10 +152,7 @@ TO_NOTEBOOK = [other_kernel, lose_some_metadata, lose_metadata, lose_ids, lose_m
 
 
 def as_version_3(nb):
-    cells = [
-        {"input" if key == "source" and cell["cell_type"] == "code" else key: cell[key] for key in cell if key != "id"}
-        for cell in nb["cells"]
-    ]
+    cells = [downgrade_cell(nbformat.from_dict({"outputs": []} | cell)) for cell in nb["cells"]]
     return {"metadata": {}, "nbformat": 3, "nbformat_minor": 0, "worksheets": [{"cells": cells}]}
 
 

@@ -12,7 +12,7 @@ from nbgrader.utils import is_solution
 from doublesix.errors import Problem
 from doublesix.notebooks.templates import Template
 from doublesix.repair.cells import PLACEHOLDER, gist, listing, slots_of
-from doublesix.repair.reading import HandedIn, NoNotebook, UnreadableFile, read
+from doublesix.repair.reading import HandedIn, NoNotebook, UnknownFile, UnreadableFile, read
 from doublesix.repair.rebuilding import rebuild
 from doublesix.statements.saved_run import SavedRun
 
@@ -34,7 +34,7 @@ class Repaired:
 def identify(path: Path, assignments: Mapping[str, Mapping[str, Template]]) -> str:
     """The assignment that a loose file belongs to."""
     try:
-        handed = read(path, _text(each for templates in assignments.values() for each in templates.values()))
+        handed = read(path)
     except UnreadableFile as error:
         raise Problem(f"{path} {error}. Use the .ipynb file that Jupyter saves.") from error
     scores = _by_assignment(handed, assignments)
@@ -69,8 +69,8 @@ def repair(
         if not rejected or _work(notebook, templates[name]):
             worked.add(name)
 
-    for path in sorted(rejected, key=lambda path: (not _meant(path, rejected[path]), _rank(path, rejected[path]))):
-        error, meant = rejected[path], _meant(path, rejected[path])
+    for path, error in sorted(rejected.items(), key=lambda entry: _rank(*entry)):
+        meant = _meant(path, error)
         own = path.name.split(".")[0]
         broken = not isinstance(error, NoNotebook)
         if (
@@ -92,10 +92,9 @@ def _sort_out(
 ) -> tuple[dict[str, list[HandedIn]], dict[Path, UnreadableFile]]:
     handed_in: dict[str, list[HandedIn]] = {}
     rejected: dict[Path, UnreadableFile] = {}
-    expected = _text(templates.values())
     for path in files:
         try:
-            handed = read(path, expected)
+            handed = read(path)
             handed_in.setdefault(_recognise(handed, templates, others), []).append(handed)
         except UnreadableFile as error:
             rejected[path] = error
@@ -177,9 +176,9 @@ def _meant(path: Path, error: UnreadableFile) -> bool:
     return path.suffix.lower() == ".ipynb" or not isinstance(error, NoNotebook)
 
 
-def _rank(path: Path, error: UnreadableFile) -> tuple[bool, bool]:
+def _rank(path: Path, error: UnreadableFile) -> tuple[bool, ...]:
     """A PDF or a script explains a missing notebook better than a data file does."""
-    return str(error) == "is not a notebook", path.name.startswith(".")
+    return not _meant(path, error), isinstance(error, UnknownFile), path.name.startswith(".")
 
 
 def _begins(whole: Path, part: Path) -> bool:
@@ -192,7 +191,3 @@ def _begins(whole: Path, part: Path) -> bool:
 def _short_names(files: list[Path]) -> dict[Path, str]:
     root = os.path.commonpath([path.absolute().parent for path in files]) if files else ""
     return {path: path.absolute().relative_to(root).as_posix() for path in files}
-
-
-def _text(templates: Iterable[Template]) -> str:
-    return "\n".join(cell.source for template in templates for cell in template.released.cells)

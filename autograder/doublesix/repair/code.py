@@ -4,14 +4,13 @@ import ast
 import builtins
 import re
 import symtable
-import warnings
 from bisect import bisect
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from doublesix.statements.parsing import strict
+from doublesix.statements.parsing import START, strict
 
-_MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![^=]).*$", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def |class )?(\w+) *(?:\(.*:|=[^=]|<-)", re.MULTILINE)
 _GIVEN = frozenset(dir(builtins)) | {"display", "get_ipython"}
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -27,23 +26,30 @@ class Names:
 
 
 @lru_cache(maxsize=256)
-def parse(source: str) -> ast.Module | None:
-    """None unless it is Python, give or take magics. Line numbers are the cell's."""
-    for text in (source, _MAGIC.sub(r"\1pass", source)):
-        try:
-            return strict(text)
-        except _UNREADABLE:
-            continue
+def parse(source: str, magics: int = 50) -> ast.Module | None:
+    """None unless it is Python, give or take so many magics. Line numbers are the cell's."""
+    try:
+        return strict(source)
+    except _UNREADABLE as error:
+        lines, at = source.split("\n"), (getattr(error, "lineno", 0) or 1) - 1
+    with suppress(IndexError, *_UNREADABLE):
+        if magics and re.search("[%!]", lines[at]):
+            from IPython.core.inputtransformer2 import TransformerManager  # here, as it is slow to import
+
+            _, python = TransformerManager().do_one_token_transform([lines[at] + "\n"])
+            # Without the call, or a picture in a written answer would pass for code that acts.
+            lines[at] = python[0][: python[0].index("get_ipython()")] + "get_ipython"
+            return parse("\n".join(lines), magics - 1)
     return None
 
 
 @lru_cache(maxsize=512)
 def names(source: str) -> Names:
     """For broken Python and for other languages, a guess at what is defined."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            top = symtable.symtable(_MAGIC.sub(r"\1pass", source), "cell", "exec")
-    except _UNREADABLE:
+    top = None
+    with suppress(*_UNREADABLE):
+        top = (tree := parse(source)) and symtable.symtable(ast.unparse(tree), "cell", "exec")
+    if not top:
         return Names(frozenset(_DEFINITION.findall(source)))
     binds = frozenset(each.get_name() for each in top.get_symbols() if each.is_assigned() or each.is_imported())
     now: set[str] = set()
@@ -83,7 +89,7 @@ def statements(source: str) -> list[str]:
     if tree := parse(source):
         ends = sorted({node.end_lineno or 0 for node in tree.body})[:-1]
     else:
-        ends = [number for number, line in enumerate(lines) if number and re.match(r"(?!else|elif|except)\w", line)]
+        ends = [number for number, line in enumerate(lines) if number and START.match(line)]
     return ["\n".join(lines[start:end]) for start, end in zip([0, *ends], [*ends, len(lines)], strict=True)]
 
 

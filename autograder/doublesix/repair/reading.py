@@ -1,12 +1,14 @@
-"""Reading a notebook's cells from a file of any name, encoding or notebook format."""
+"""Reading a notebook's cells from a file of any name, in any usual encoding or notebook format."""
 
-import codecs
 import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from nbformat import v3
+from nbformat.v4.convert import upgrade_cell
 
 from doublesix.files import decode
 from doublesix.repair.cells import Cell, without_pictures
@@ -22,7 +24,6 @@ _OTHER_FORMATS = {
     r"(?i)<(!doctype html|html)": "a web page",
     r"\{\\rtf": "a rich-text document",
 }
-_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "mac_roman", "gbk", "cp932", "cp949", "big5"]
 _CP1252_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(128, 160)}
 
 
@@ -34,6 +35,10 @@ class NoNotebook(UnreadableFile):
     """It is some other kind of file, rather than a broken notebook."""
 
 
+class UnknownFile(NoNotebook):
+    """Nothing more can be said of it."""
+
+
 @dataclass
 class HandedIn:
     path: Path
@@ -43,15 +48,17 @@ class HandedIn:
     saved_run: SavedRun
 
 
-def read(path: Path, expected: str) -> HandedIn:
-    """`expected` is text that the notebook probably holds, by which to tell one legacy encoding from another."""
-    text, notes = _decode(_load(path), expected)
+def read(path: Path) -> HandedIn:
+    text, encoding, bom = decode(_load(path))
+    notes = ["A byte-order mark at the start of the file was skipped."] if bom else []
+    if encoding != "utf-8":
+        notes = [f"The file was read as {encoding}, since it is not in a notebook's usual encoding, UTF-8."]
     data = _parse(text)
     if not isinstance(data, dict) or not ("cells" in data or "worksheets" in data):
         raise NoNotebook("is JSON, but not a notebook")
     raw = data.get("cells")
     if raw is None:
-        raw = [cell for sheet in _typed(data["worksheets"], list) for cell in _typed(_at(sheet, "cells"), list)]
+        raw = _upgraded(data)
         notes.append("The notebook was converted from an older notebook format.")
     if not isinstance(raw, list) or not raw:
         raise UnreadableFile("is a notebook with no cells")
@@ -60,7 +67,7 @@ def read(path: Path, expected: str) -> HandedIn:
     cells = [_cell(cell) for cell in raw]
     if sum(len(without_pictures(cell.source)) for cell in cells) > MAX_CHARACTERS:
         raise UnreadableFile(f"has more than the limit of {MAX_CHARACTERS:,} characters in its cells")
-    if any([_ungarble(cell, expected) for cell in cells]):  # noqa: C419 (every cell must be visited)
+    if any([_ungarble(cell) for cell in cells]):  # noqa: C419 (every cell must be visited)
         notes.append("Symbols that a wrong text encoding had garbled were restored.")
     return HandedIn(path, cells, _typed(_at(data, "metadata", "kernelspec", "name"), str), notes, SavedRun.of(raw))
 
@@ -88,30 +95,13 @@ def _require_notebook(head: str, path: Path) -> None:
     if named and not head:
         raise UnreadableFile("is empty, so the upload probably failed")
     if not head.startswith("{") or not (named or re.search('"(cells|worksheets|nbformat|kernelspec)"', head)):
-        raise NoNotebook("is a Python script, not a notebook" if path.suffix == ".py" else "is not a notebook")
-
-
-def _decode(data: bytes, expected: str) -> tuple[str, list[str]]:
-    try:
-        text, encoding, bom = decode(data)
-    except UnicodeDecodeError as error:
-        if data.startswith(codecs.BOM_UTF8):
-            return _decode(data[3:], expected)
-        raise UnreadableFile("ends in the middle of a character, so the upload was probably cut short") from error
-    if encoding == "utf-8":
-        return text, ["A byte-order mark at the start of the file was skipped."] if bom else []
-    if not encoding.startswith("utf"):
-        symbols = {symbol for symbol in expected if not symbol.isascii()}
-        best = len(symbols.intersection(text))
-        for page in _CODE_PAGES:
-            with suppress(UnicodeDecodeError):
-                if (found := len(symbols.intersection(attempt := data.decode(page)))) > best:
-                    text, encoding, best = attempt, page, found
-    return text, [f"The file was read as {encoding}, since it is not in a notebook's usual encoding, UTF-8."]
+        if path.suffix == ".py":
+            raise NoNotebook("is a Python script, not a notebook")
+        raise UnknownFile("is not a notebook")
 
 
 def _parse(text: str) -> Any:
-    text = text.strip("\0\x1a\ufeff \t\r\n")
+    text = text.strip("\0\x1a\ufeffï»¿ \t\r\n")  # also a BOM that was read as cp1252
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -122,13 +112,20 @@ def _parse(text: str) -> Any:
         raise UnreadableFile("holds data nested too deeply, or a number too long, to be read") from error
 
 
+def _upgraded(notebook: dict[str, Any]) -> list[Any]:
+    """The cells of format 3, without the random ids that nbformat gives them."""
+    try:
+        sheets = v3.to_notebook_json(notebook).worksheets
+        return [{**upgrade_cell(cell), "id": ""} for sheet in sheets for cell in sheet.cells]
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError, MemoryError) as error:
+        raise UnreadableFile("is too damaged to be converted from an older notebook format") from error
+
+
 def _cell(raw: Any) -> Cell:
     """Only what grading needs is taken, so nothing else in the file has to be valid."""
     if not isinstance(raw, dict):
         raise UnreadableFile("has something that is not a cell among its cells")
-    source, kind = _text(raw.get("source", raw.get("input"))), raw.get("cell_type")
-    if kind == "heading":
-        source, kind = "#" * min(6, _typed(raw.get("level"), int) or 1) + " " + source, "markdown"
+    source, kind = _text(raw.get("source")), raw.get("cell_type")
     tag = _typed(_at(raw, "metadata", "nbgrader"), dict)
     tag = {key: value for key, value in tag.items() if isinstance(value, str | int | float)}
     attachments = {
@@ -144,20 +141,13 @@ def _cell(raw: Any) -> Cell:
     )
 
 
-def _ungarble(cell: Cell, expected: str) -> bool:
-    """Undo UTF-8 having been read as Windows or Mac text and saved again, which turns "é" into "Ã©" or "√©"."""
-    if cell.source.isascii() or cell.source in expected:
-        return False
-    for text, page in [(cell.source.translate(_CP1252_BYTES), "latin-1"), (cell.source, "mac_roman")]:
-        with suppress(UnicodeError):
-            restored = text.encode(page).decode()
-            # "√π" and "×½" are valid UTF-8 too when read that way, so the result must look intended.
-            if any(symbol in expected or "\u0370" <= symbol <= "\u03ff" or "\u2000" <= symbol <= "\u22ff"
-                   or (page == "latin-1" and symbol <= "\u017f")
-                   for symbol in set(restored) if not symbol.isascii()):  # fmt: skip
-                cell.source = restored
-                _ungarble(cell, expected)
-                return True
+def _ungarble(cell: Cell) -> bool:
+    """Undo UTF-8 having been read as Windows text and saved again, which turns "é" into "Ã©" and "π" into "Ï€"."""
+    with suppress(UnicodeError):
+        if re.search("[ÂÃÎÏâ]", cell.source):  # or else "2×½" would pass for garbled
+            cell.source = cell.source.translate(_CP1252_BYTES).encode("latin-1").decode()
+            _ungarble(cell)
+            return True
     return False
 
 

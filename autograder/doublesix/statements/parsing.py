@@ -7,7 +7,7 @@ import threading
 import warnings
 from contextlib import suppress
 
-_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 """A line on which a top-level statement can begin."""
 _LONGEST = 60
 """How many such lines one statement may span, as a long string does, in a cell with a syntax error."""
@@ -24,7 +24,7 @@ def parse(source: str, filename: str) -> ast.Module:
     with suppress(SyntaxError):
         return ast.Module([one for node in ast.parse(source, filename).body for one in parted(node)], [])
     lines = source.split("\n")
-    starts = [0, *(at for at, line in enumerate(lines) if at and _START.match(line)), len(lines)]
+    starts = [0, *(at for at, line in enumerate(lines) if at and START.match(line)), len(lines)]
     body: list[ast.stmt] = []
     while starts[1:]:
         start = starts.pop(0)

@@ -194,10 +194,10 @@ def test_changes_by_hand_stay_until_replace_is_asked_and_are_kept_even_then(tiny
     assert submitted(tiny) == {"jane-doe": {"dice.ipynb": "two"}} and "mended" in kept(tiny)
 
 
-def test_a_new_attempt_retires_the_old_grading_and_points_at_marks_given_by_hand(tiny):
+def test_a_new_attempt_retires_the_old_grading(tiny):
     take(tiny, {MOODLE + "dice.ipynb": "one"})
     mark(tiny, "jane-doe")
-    assert "jane-doe" in take(tiny, {MOODLE + "dice.ipynb": "two"}).notes[-1]
+    assert take(tiny, {MOODLE + "dice.ipynb": "two"}).ok
     assert not tiny.students("dice", "autograded")
 
 
@@ -298,3 +298,15 @@ def test_any_name_gives_a_safe_id_and_file_name(name):
     assert student[0] not in ".-" and not set(student) & set("/\\*?[]{}+ :") and len(student.encode()) < 250
     assert all(part.strip(". ") and len(part.encode()) < 250 for part in file.split("/"))
     assert not {student.upper(), file.upper()} & {"CON", "NUL.TXT"}
+
+
+def test_a_canvas_member_does_not_keep_the_teams_id(tiny):
+    take(tiny, {"team1_1003_50001_dice.ipynb": "a", "doejane_1001_50002_dice.ipynb": "b"})
+    take(tiny, {"roekim_1003_50003_cards.ipynb": "c", "doejane_1001_50004_cards.ipynb": "d"}, "cards")
+    assert list(submitted(tiny, "cards")) == ["doejane-1001", "roekim-1003"]
+
+
+def test_brightspaces_student_number_finds_the_roster(tiny):
+    with tiny.gradebook() as book:
+        book.add_student("aroe", lms_user_id="101234567")
+    assert take(tiny, {"101-900 - Roe Ana 101234567- Oct 10, 2025 1022 AM/dice.ipynb": "a"}).students == ["aroe"]

@@ -270,3 +270,55 @@ def test_feedback_is_packed_under_the_names_that_the_system_takes_back(tiny, sys
     with zipfile.ZipFile(packed.path) as pack:
         assert {entry: pack.read(entry).decode() for entry in pack.namelist()} == {name: jane}
     assert packed.skipped.keys() == {jose, "by-mail"}
+
+
+def list_teams(course, text):
+    (course.root / "teams").mkdir(exist_ok=True)
+    (course.root / "teams" / "dice.csv").write_text(text, encoding="utf-8")
+
+
+@pytest.mark.parametrize("team", ["team1", "janesgroup", "doeandco"])
+def test_a_canvas_team_is_noticed_whatever_its_name_shares_with_the_member(tiny, team):
+    sheet = CANVAS.replace("Doe, Jane", "Doe, Jane A.")
+    collect_and_mark(tiny, f"{team}_1001_50001_dice.ipynb")
+    assert not fill(tiny, sheet).ok
+    list_teams(tiny, f"{team}-1001,jdoe,jnunez\n")
+    exported = fill(tiny, sheet)
+    assert exported.ok and exported.data.decode() == sheet.format(15, 15)
+
+
+def test_a_teams_line_that_matches_nobody_is_reported_and_the_others_count(tiny):
+    collect_and_mark(tiny, "redteam_1001_50001_dice.ipynb")
+    list_teams(tiny, "Team;Members\n# Green team;Ott, Max\nRed team;Doe, Jane;Núñez, José\nBleu team;Roe, Kim\n")
+    for exported in (fill(tiny, CANVAS), export(tiny, "dice")):
+        [stray] = [row.outcome for row in exported.rows if not row.ok]
+        assert "teams/dice.csv, line 4: 'Bleu team' matches no submission" in stray and len(exported.given) == 2
+
+
+def test_canvas_n_a_is_no_excuse_and_a_mark_that_it_keeps_out_is_reported(tiny):
+    collect_and_mark(tiny, SYSTEMS["canvas"][1])
+    exported = fill(tiny, CANVAS.format("N/A", "N/A"))
+    [kept_out] = [row for row in exported.rows if not row.ok]
+    assert kept_out.student.startswith("Doe, Jane") and "not assigned" in kept_out.outcome
+    assert exported.data.decode() == CANVAS.format("N/A", "N/A")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "101-900 - {} - Ana Roe- 10 October, 2025 1022 AM - dice.ipynb",
+        "101-900 - Roe Ana {}- Oct 10, 2025 1022 AM/dice.ipynb",
+    ],
+)
+def test_brightspaces_student_number_tells_namesakes_apart_and_costs_no_time(tiny, name):
+    sheet = BRIGHTSPACE.replace("#72", "#N0123456").replace("Doe,Jane", "Roe,Ana")
+    [ana] = collect_and_mark(tiny, name.format("N0123456"))
+    assert (tiny.path("submitted", "dice", ana) / "timestamp.txt").read_bytes().startswith(b"2025-10-10 14:22:00")
+    assert fill(tiny, sheet.replace("Núñez,José", "Roe,Ana")).data.decode().count(",15,") == 1
+    assert fill(tiny, sheet).data.decode() == sheet.format(15, "")
+    assert not fill(tiny, sheet.replace("N0123456", "N0999999")).given
+
+
+def test_an_initial_does_not_make_a_moodle_team_a_participant(tiny):
+    collect_and_mark(tiny, "Team A_41_assignsubmission_file/dice.ipynb")
+    assert not fill(tiny, MOODLE.replace("Jane Doe", "Jane A Doe")).given

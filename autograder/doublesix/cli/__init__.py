@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
@@ -66,6 +67,13 @@ def parser() -> argparse.ArgumentParser:
     systems = ["canvas", "moodle", "blackboard", "brightspace", "plain"]
     add("--system", choices=systems, help="where the download is from (default: tell by its file names)")
     add("--replace", action="store_true", help="let it count over a newer or hand-edited submission, which is kept")
+    add("--worksheet", type=Path, metavar="CSV", help="Moodle's grading worksheet, for the times of handing in")
+    add("--late-penalty", type=_percent, metavar="PERCENT", help="what Canvas's LATE costs; it is remembered")
+    add(
+        "--keep-on-time",
+        action=argparse.BooleanOptionalAction,
+        help="whether an attempt that was on time counts over one that Canvas flags LATE; it is remembered",
+    )
 
     add = command(
         "grade",
@@ -128,6 +136,12 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def _percent(text: str) -> float:
+    if not re.fullmatch(r"(100|\d\d?(\.\d+)?)%?", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
+    return float(text.removesuffix("%"))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -6,6 +6,7 @@ Each imports what it needs itself, so that `grade` and `check` can start their r
 import itertools
 import sys
 from pathlib import Path
+from typing import Any
 
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
@@ -76,12 +77,12 @@ def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
     return terminal.troubles(results, named=False)
 
 
-def collect(assignment: str, download: Path, system: str | None, replace: bool) -> bool:
+def collect(assignment: str, download: Path, **options: Any) -> bool:
     from doublesix.lms.collect import collect as take
 
     course = Course(Path())
     with course.lock():
-        collected = take(course, assignment, download, system, replace)
+        collected = take(course, assignment, download, **options)
     table(["file", "student", "outcome"], [[row.file, row.student or "", row.outcome] for row in collected.rows])
     for sentence in collected.notes:
         say(sentence)
@@ -140,7 +141,7 @@ def export(assignment: str, into: Path | None, column: str | None, output: Path 
         sys.stdout.buffer.write(exported.data)
     tell = say if exported.path else note
     for row in exported.rows:
-        tell(f"{row.student}: {row.outcome}")
+        tell(f"{row.student}: {row.outcome}" if row.student else row.outcome)
     tell(exported.summary)
     return exported.ok
 

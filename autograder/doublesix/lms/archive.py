@@ -121,7 +121,7 @@ def open_download(path: Path, quota: Quota) -> Iterator[list[File]]:
     """A folder, a zip, or one loose file."""
     try:
         if path.is_dir():
-            files = list(_walk(path, quota))
+            files = list(walk(path, quota))
         elif not path.is_file():
             raise Problem("there is no such file or folder")
         elif not (loose := _on_disk(path.resolve(), path.name)).is_zip and not zipfile.is_zipfile(path):
@@ -171,7 +171,7 @@ def _members(archive: zipfile.ZipFile, quota: Quota, inside: File | None) -> lis
     return files
 
 
-def _walk(root: Path, quota: Quota) -> Iterator[File]:
+def walk(root: Path, quota: Quota) -> Iterator[File]:
     def unreadable(error: OSError) -> None:
         raise Problem(f"{error.filename} cannot be read")
 

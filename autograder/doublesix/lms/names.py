@@ -33,9 +33,14 @@ def differ(one: str, other: str) -> bool:
     return len(first) > 1 and len(second) > 1 and not set(first) & set(second)
 
 
+def telling_words(name: str) -> set[str]:
+    """Without initials, which turn up in any name."""
+    return {word for word in words(name) if len(word) > 1 or unicodedata.east_asian_width(word) == "W"}
+
+
 def appears_in(name: str, other: str) -> bool:
-    """Whether any word of a name is in the other, which may be run together as Canvas writes it."""
-    return any(word in squash(other) for word in words(name))
+    """Whether any word of a name is in the other, which may be run together."""
+    return any(word in squash(other) for word in telling_words(name))
 
 
 def student_id(name: str) -> str:

@@ -59,6 +59,10 @@ class Person:
     alias: str = ""
     """What stands for the name in a download for blind marking."""
     locked: bool = False
+    number: str = ""
+    """The institution's own, where a download may give it too."""
+    handed_in: str = ""
+    """When, as the sheet writes it."""
 
     def __str__(self) -> str:
         return f"{self.name or self.key or next(filter(None, self.ids), '?')} (line {self.line.number})"

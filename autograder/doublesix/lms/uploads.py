@@ -37,6 +37,8 @@ class Upload:
     account: str = ""
     """What the system calls the student, if it is the same in every assignment."""
     username: str = ""
+    number: str = ""
+    """The institution's own for the student."""
     attempt: str = ""
     """The same for files that were handed in together."""
     time: datetime | None = None

@@ -12,12 +12,11 @@ from doublesix.course.deadlines.penalties import (
     seconds_late,
     submissions_of,
 )
-from doublesix.course.deadlines.terms import rename
 from doublesix.course.deadlines.times import handed_in_at, read_time, time_zone
 from doublesix.course.folder import Course
 from doublesix.errors import Problem, Refusal
 
-__all__ = ["PercentPerDay", "apply_penalties", "extensions", "handed_in_at", "read_deadlines", "rename", "set_deadline"]
+__all__ = ["PercentPerDay", "apply_penalties", "extensions", "handed_in_at", "read_deadlines", "set_deadline"]
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

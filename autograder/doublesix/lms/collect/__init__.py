@@ -1,22 +1,24 @@
 """Taking a download into submitted/."""
 
+import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
+from datetime import datetime
 from pathlib import Path
 
-from nbgrader.api import Assignment, Grade, SubmittedAssignment, SubmittedNotebook
-
-from doublesix.course.deadlines.times import time_zone
+from doublesix.course import ledger
+from doublesix.course.deadlines import extensions, terms
+from doublesix.course.deadlines.times import TIMESTAMP
 from doublesix.course.folder import Course
 from doublesix.errors import Problem, Refusal
-from doublesix.lms import archive, ledger
+from doublesix.lms import archive, folders
 from doublesix.lms.archive import File, Quota
-from doublesix.lms.collect import roster
-from doublesix.lms.collect.attempts import Attempt, read_attempt
+from doublesix.lms.collect import lateness, roster
+from doublesix.lms.collect.attempts import Attempt, as_timestamp, read_attempt
 from doublesix.lms.collect.placing import Placed, place
-from doublesix.lms.systems import PLAIN, SYSTEMS, System, system_of
+from doublesix.lms.systems import PLAIN, System, system_named, system_of
 from doublesix.lms.uploads import Download, Upload
 
 
@@ -42,7 +44,14 @@ class Collected:
 
 
 def collect(
-    course: Course, assignment: str, download: Path, system: str | None = None, replace: bool = False
+    course: Course,
+    assignment: str,
+    download: Path,
+    system: str | None = None,
+    replace: bool = False,
+    worksheet: Path | None = None,
+    late_penalty: float | None = None,
+    keep_on_time: bool | None = None,
 ) -> Collected:
     """With `replace`, the download counts even if it is older, or the student's folder was changed by hand."""
     notebooks = [path.stem for path in course.path("source", course.assignments([assignment])[0]).glob("*.ipynb")]
@@ -53,7 +62,7 @@ def collect(
         rows = _sift(found, quota)
         if not found.files and all(row.ok for row in rows):
             raise Refusal(f"{download} holds no submissions; check that it is the download you meant.")
-        source = SYSTEMS[system] if system else system_of(found)
+        source = system_named(system) if system else system_of(found)
         uploads = source.uploads(found)
         known = {upload.file for upload in uploads}
         advice = (
@@ -61,7 +70,14 @@ def collect(
         )
         rows += [FileRemark(file.shown, "", advice, False) for file in found.files if file not in known]
         rows += [FileRemark(upload.file.shown, "", upload.aside) for upload in uploads if not upload.key]
-        result = _place_all(course, assignment, source, uploads, quota, replace)
+        times = lateness.read_worksheet(worksheet, source, uploads) if worksheet else {}
+        if (late_penalty or keep_on_time) and not source.flags_late:
+            raise Refusal(
+                f"A download from {source.title} flags nothing as late, so leave out --late-penalty and "
+                "--keep-on-time; `doublesix deadline` and a late policy go by its times."
+            )
+        lateness.state_terms(course, assignment, late_penalty, keep_on_time)
+        result = _place_all(course, assignment, source, uploads, times, quota, replace)
     result.rows = sorted(rows + result.rows, key=lambda row: (not row.student, row.student, row.file))
     return result
 
@@ -87,14 +103,20 @@ def _sift(download: Download, quota: Quota) -> list[FileRemark]:
 
 
 def _place_all(
-    course: Course, assignment: str, system: System, uploads: list[Upload], quota: Quota, replace: bool
+    course: Course,
+    assignment: str,
+    system: System,
+    uploads: list[Upload],
+    times: dict[str, datetime],
+    quota: Quota,
+    replace: bool,
 ) -> Collected:
     by_key, result = defaultdict(list), Collected(system.title, [])
     for upload in uploads:
         by_key[upload.key].append(upload)
     by_key.pop("", None)
-    zone, entries = time_zone(course), ledger.load(course, assignment)
-    before = {student: entry.digest for student, entry in entries.items()}
+    entries, extended = folders.current_entries(course, assignment), extensions(course, assignment)
+    keep_on_time = terms.load(course, assignment).keep_on_time
     senders = [max(own, key=lambda upload: upload.serial or 0) for own in by_key.values()]
     ids = roster.enrol(course, assignment, system, senders, entries)
     ledger.save(course, assignment, entries)
@@ -104,28 +126,35 @@ def _place_all(
             for upload in own:
                 if not upload.aside:
                     together[upload.attempt].append(upload)
-            attempts = [read_attempt(group, zone, share, system.informal) for group in together.values()]
+            attempts = [read_attempt(course, group, share, system.informal) for group in together.values()]
             filled = [attempt for attempt in attempts if attempt.paths]
+            entry, on_time = entries[student], keep_on_time and student not in extended
             try:
-                outcomes = place(course, assignment, student, filled, entries[student], replace) if filled else []
-            except OSError as error:
-                outcomes = [(f"not placed: {error}", False)] * len(filled)
+                outcomes = place(course, assignment, student, filled, entry, replace, on_time) if filled else []
+                if key in times and [folders.digest(attempt.contents) for attempt in filled] == [entry.digest]:
+                    more = lateness.write_time(course, assignment, student, entry, as_timestamp(course, times[key]))
+                    outcomes = [(outcome + more, ok) for outcome, ok in outcomes]
+            except (Problem, OSError) as error:
+                cause = str(error).replace(f"{course.root}{os.sep}", "")
+                outcomes = [(f"not placed: {cause}", False)] * len(filled)
             result.rows += _rows(student, own, attempts, list(zip(filled, outcomes, strict=True)))
             result.students += [student] if filled else []
     finally:
-        ledger.save(course, assignment, entries)
+        current = {*course.students(assignment), *map(ids.get, by_key)}
+        ledger.save(course, assignment, {student: entry for student, entry in entries.items() if student in current})
+        flags = lateness.record_flags(course, assignment, entries)
     result.students.sort()
-    if times := [upload.time for upload in uploads if upload.time]:
-        name = max(times).replace(tzinfo=zone).strftime("%Z (UTC%z)")
-        result.notes.append(
-            f"The download's times were read as {name}. If {result.system} shows another zone, set "
-            "c.NbGraderAPI.timezone in nbgrader_config.py and collect again."
-        )
-    if late := [student for student in result.students if entries[student].late]:
-        result.notes.append(f"{result.system} flags as late, with no time, so no penalty follows: {', '.join(late)}.")
-    replaced = {student for student, old in before.items() if old and entries[student].digest != old}
-    if marked := sorted(replaced & _marked_by_hand(course, assignment)):
-        result.notes.append(f"Marks given by hand to an earlier attempt stay, so look again at: {', '.join(marked)}.")
+    untimed = [
+        student
+        for student in result.students
+        if not entries[student].time and not os.path.lexists(course.path("submitted", assignment, student) / TIMESTAMP)
+    ]
+    if system.for_times and (times or any(entry.time for entry in entries.values())):
+        advice = f"has no time, unlike the others; give a --worksheet that lists them, or write their {TIMESTAMP}"
+        result.rows += [FileRemark("", student, advice, False) for student in untimed]
+        untimed = []
+    read = [*times.values(), *(upload.time for upload in uploads if upload.time)]
+    result.notes = flags + lateness.time_notes(course, system, read, untimed)
     return result
 
 
@@ -142,9 +171,3 @@ def _rows(
     for attempt in attempts:
         outcomes |= attempt.left_out
     return [FileRemark(file.shown, student, *outcome) for file, outcome in outcomes.items()]
-
-
-def _marked_by_hand(course: Course, assignment: str) -> set[str]:
-    with course.gradebook() as book:
-        query = book.db.query(SubmittedAssignment.student_id).join(Assignment).join(SubmittedNotebook).join(Grade)
-        return {student for (student,) in query.filter(Assignment.name == assignment, Grade.manual_score.is_not(None))}

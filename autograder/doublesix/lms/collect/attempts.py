@@ -1,19 +1,16 @@
 """One attempt's files, with the student's own zips unpacked."""
 
-import hashlib
 from dataclasses import dataclass, field
-from datetime import UTC, tzinfo
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import PurePosixPath
 
-from nbgrader.utils import parse_utc
-
+from doublesix.course.deadlines.times import TIMESTAMP, time_zone
+from doublesix.course.folder import Course
 from doublesix.errors import Problem
 from doublesix.lms import archive, names
 from doublesix.lms.archive import File, Quota
 from doublesix.lms.uploads import Upload
-
-TIMESTAMP = "timestamp.txt"
 
 
 @dataclass
@@ -32,25 +29,25 @@ class Attempt:
         if time := self.uploads[0].time:
             return "time", time.replace(tzinfo=UTC).timestamp()
         if serials := [upload.serial for upload in self.uploads if upload.serial]:
-            return "serial", max(serials)
+            return "serial", float(max(serials))
         dates = [upload.file.zipped_at for upload in self.uploads if upload.file.zipped_at and not upload.attempt]
-        return ("zip", max(dates)) if dates else ("", 0)
+        return ("zip", max(dates)) if dates else ("", 0.0)
 
     @property
     def newest(self) -> Upload:
         return max(self.uploads, key=lambda upload: (upload.serial or 0, upload.file.is_notebook))
 
 
-def digest(contents: dict[str, bytes]) -> str:
-    hashes = sorted((path, hashlib.sha256(data).hexdigest()) for path, data in contents.items())
-    return hashlib.sha256(ascii(hashes).encode()).hexdigest()[:16]
+def as_timestamp(course: Course, time: datetime) -> str:
+    """From the system's clock. An hour that the clocks repeat is taken as the earlier one."""
+    return f"{time.replace(tzinfo=time.tzinfo or time_zone(course)).astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
 
 
-def read_attempt(uploads: list[Upload], zone: tzinfo, quota: Quota, own_timestamp: bool) -> Attempt:
+def read_attempt(course: Course, uploads: list[Upload], quota: Quota, own_timestamp: bool) -> Attempt:
     """With `own_timestamp`, a timestamp.txt among the files is nbgrader's. Otherwise it is only a student's file."""
     attempt = Attempt(uploads)
-    if time := uploads[0].time:  # an hour that the clocks repeat is taken as the earlier one
-        attempt.contents[TIMESTAMP] = f"{time.replace(tzinfo=zone).astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+    if time := uploads[0].time:
+        attempt.contents[TIMESTAMP] = as_timestamp(course, time).encode()
     for upload in uploads:
         _add(attempt, upload.file, upload.path, quota, own_timestamp)
     return attempt
@@ -71,7 +68,7 @@ def _add(attempt: Attempt, file: File, path: str, quota: Quota, own_timestamp: b
                 return
         except Problem as error:  # it is placed all the same, so that the student does not pass for a non-submitter
             attempt.left_out[file] = f"not unpacked: {error}; ask for the notebook itself", False
-    path = _free(names.file_name(path), data, attempt, own_timestamp and _is_timestamp(data))
+    path = _free(names.file_name(path), data, attempt, own_timestamp)
     attempt.contents[path], attempt.paths[file] = data, path
     attempt.has_notebook |= file.is_notebook or file in attempt.left_out
 
@@ -90,13 +87,6 @@ def _add_zip(attempt: Attempt, file: File, path: str, quota: Quota) -> bool:
         inner = member.name.removeprefix(f"{shared}/")
         _add(attempt, member, str(PurePosixPath(path).parent / inner), quota)
     return True
-
-
-def _is_timestamp(data: bytes) -> bool:
-    try:
-        return len(data) < 100 and bool(parse_utc(data.decode().strip()))
-    except (ValueError, OverflowError):
-        return False
 
 
 def _free(path: str, data: bytes, attempt: Attempt, may_be_timestamp: bool) -> str:

@@ -6,14 +6,11 @@ from itertools import chain, count
 from nbgrader.api import Student
 
 from doublesix.course.folder import Course
+from doublesix.course.ledger import Entry
 from doublesix.lms import names
-from doublesix.lms.ledger import Entry
+from doublesix.lms.folders import name_of
 from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Upload
-
-
-def name_of(student: Student) -> str:
-    return f"{student.first_name or ''} {student.last_name or ''}".strip()
 
 
 def enrol(
@@ -34,7 +31,7 @@ def enrol(
         def find_by_id(sender: Upload) -> set[str]:
             found = by_id[sender.username.casefold()] | by_id[sender.account]
             found = {id_ for id_ in found if sender.username or _owns_account(students[id_], sender, system)}
-            return {sender.username} & found or found
+            return {sender.username} & found or by_id[sender.number.casefold()] or found
 
         def find_by_name(sender: Upload) -> set[str]:
             spellings = names.spellings(sender.name)
@@ -58,6 +55,7 @@ def enrol(
             entry = entries.setdefault(id_, Entry(system.name, sender.key, sender.name))
             if not system.informal:  # a file that came by e-mail does not change who the student is to the system
                 entry.system, entry.key, entry.name = system.name, sender.key, sender.name or entry.name
+                entry.number = sender.number
         book.db.commit()
     return ids
 
@@ -75,13 +73,19 @@ def _index(students: list[Student]) -> tuple[dict[str, set[str]], dict[str, set[
 def _owns_account(student: Student, sender: Upload, system: System) -> bool:
     """A bare number may be someone else's in another numbering, so the name must agree where there is one."""
     if system.account_in_sheet and student.lms_user_id == sender.account:
-        return True
+        # An id that was made from another name is a team's, or a member's whose team this is.
+        made_here = student.id == f"{names.student_id(_joined(name_of(student)))}-{sender.account}"
+        return not made_here or names.squash(sender.name) in names.spellings(name_of(student))
     return not name_of(student) or names.appears_in(name_of(student), sender.name)
+
+
+def _joined(name: str) -> str:
+    return "-".join(names.words(name))
 
 
 def _new_id(sender: Upload, used: set[str], namesake: bool) -> str:
     """Unique whatever the case, as folders are on Windows and macOS."""
-    base = names.student_id(sender.username or "-".join(names.words(sender.name)) or sender.key)
+    base = names.student_id(sender.username or _joined(sender.name) or sender.key)
     if not sender.username and sender.name and (sender.account or namesake or base.casefold() in used):
         base += "-" + names.student_id(sender.account or sender.key)[:20]
     id_ = next(id_ for id_ in chain([base], (f"{base}-{n}" for n in count(2))) if id_.casefold() not in used)

@@ -3,24 +3,25 @@
 import csv
 import io
 from collections import defaultdict
+from collections.abc import Container, Iterator
 from itertools import chain, count
 from pathlib import Path
 
 from nbgrader.api import Student
 
 from doublesix.course.current import standings
-from doublesix.course.deadlines import apply_penalties
+from doublesix.course.deadlines import apply_penalties, extensions
 from doublesix.course.folder import Course
+from doublesix.course.ledger import Entry
 from doublesix.errors import Refusal
 from doublesix.files import write_atomically
 from doublesix.grading.results import CheckResult, Result
-from doublesix.lms import ledger
-from doublesix.lms.collect.roster import name_of
 from doublesix.lms.export.filling import Exported, StudentRemark, fill
 from doublesix.lms.export.matching import Sender
 from doublesix.lms.export.teams import read_teams
+from doublesix.lms.folders import current_entries, name_of
 from doublesix.lms.sheet import Sheet
-from doublesix.lms.systems import PLAIN, SYSTEMS
+from doublesix.lms.systems import PLAIN, system_named
 
 
 def export(
@@ -39,7 +40,10 @@ def export(
         raise Refusal(f"{assignment} has no submissions to export: run `doublesix collect`, then `doublesix grade`.")
     with course.gradebook() as book:
         students = {student.id: student for student in book.students}
-    senders = _senders(course, assignment, results, students)
+    complaints: list[str] = []
+    entries = current_entries(course, assignment, complaints.append)
+    teams, strays = read_teams(course, assignment, [result.student for result in results], entries)
+    senders = [_sender(students.get(r.student) or Student(id=r.student), entries, teams) for r in results]
     if into:
         ready = {result.student: result for result in results if not result.needs_instructor}
         filled = fill(Sheet.read(into), assignment, column, senders, ready)
@@ -52,15 +56,10 @@ def export(
             f"({', '.join(unmarked[:5])}{', ...' * (len(unmarked) > 5)}): mark them in the formgrader, "
             "or pass --allow-unmarked to count them as 0."
         )
-    rows = [
-        StudentRemark(result.student, f"no mark: {result.hindrance}", False) for result in results if result.hindrance
-    ]
+    rows = [StudentRemark("", sentence, False) for sentence in complaints + strays]
+    rows += [StudentRemark(r.student, f"no mark: {r.hindrance}", False) for r in results if r.needs_instructor]
     rows += [StudentRemark(student, "unmarked answers count as 0") for student in unmarked]
-    rows += [
-        StudentRemark(sender.student, f"has a newer attempt that does not count, in {sender.entry.waiting}")
-        for sender in senders
-        if sender.entry and sender.entry.waiting
-    ]
+    rows += _other_attempts(senders, extensions(course, assignment).keys())
     if path := output or (into and _beside(into, filled.data)):
         try:
             write_atomically(path, filled.data)
@@ -70,18 +69,22 @@ def export(
     return filled
 
 
-def _senders(course: Course, assignment: str, results: list[Result], students: dict[str, Student]) -> list[Sender]:
-    entries = ledger.load(course, assignment)
-    teams = read_teams(course, assignment, [result.student for result in results], entries)
-    senders = []
-    for id_ in (result.student for result in results):
-        student, entry = students.get(id_) or Student(id=id_), entries.get(id_)
-        system = SYSTEMS[entry.system] if entry else PLAIN
-        internal = entry and not system.account_in_sheet and entry.key.startswith(f"{student.lms_user_id}-")
-        ids = [id_, student.email, None if internal else student.lms_user_id]
-        name = (entry.name if entry and not system.informal else "") or name_of(student)
-        senders.append(Sender(id_, name, list(filter(None, ids)), entry, teams.get(id_, [])))
-    return senders
+def _sender(student: Student, entries: dict[str, Entry], teams: dict[str, list[str]]) -> Sender:
+    entry = entries.get(student.id)
+    system = system_named(entry.system) if entry else PLAIN
+    internal = entry and not system.account_in_sheet and entry.key.startswith(f"{student.lms_user_id}-")
+    ids = [student.id, student.email, None if internal else student.lms_user_id, entry.number if entry else None]
+    name = (entry.name if entry and not system.informal else "") or name_of(student)
+    return Sender(student.id, name, list(filter(None, ids)), entry, teams.get(student.id, []))
+
+
+def _other_attempts(senders: list[Sender], extended: Container[str]) -> Iterator[StudentRemark]:
+    for student, entry in ((sender.student, sender.entry) for sender in senders if sender.entry):
+        if entry.kept_out and student in extended:
+            advice = "has an extension now, so collect the latest download again: a late attempt was kept out"
+            yield StudentRemark(student, advice, False)
+        elif place := entry.waiting or entry.kept_out:
+            yield StudentRemark(student, f"has a newer attempt that does not count, in {place}")
 
 
 def _plain(results: list[Result], senders: list[Sender], students: dict[str, Student]) -> Exported:

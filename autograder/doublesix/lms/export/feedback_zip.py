@@ -9,8 +9,8 @@ from doublesix.course.current import standings
 from doublesix.course.folder import Course
 from doublesix.errors import Refusal
 from doublesix.files import write_atomically
-from doublesix.lms import ledger
-from doublesix.lms.systems import SYSTEMS
+from doublesix.lms.folders import current_entries
+from doublesix.lms.systems import system_named
 
 
 @dataclass
@@ -23,8 +23,8 @@ class Packed:
 
 
 def pack_feedback(course: Course, assignment: str, system: str) -> Packed:
-    title, results = SYSTEMS[system].title, standings(course, assignment)
-    starts = {student: e.reply_to for student, e in ledger.load(course, assignment).items() if e.system == system}
+    title, results = system_named(system).title, standings(course, assignment)
+    starts = {student: e.reply_to for student, e in current_entries(course, assignment).items() if e.system == system}
     if not starts:
         raise Refusal(
             f"{title} knows a student's feedback by the numbers in its own download, and none was collected: "

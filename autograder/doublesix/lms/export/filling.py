@@ -12,7 +12,7 @@ from doublesix.lms.export.matching import Sender, match
 from doublesix.lms.sheet import Line, MarkColumn, Sheet, SheetLayout, decimal_mark, number
 from doublesix.lms.systems import read_layout
 
-_EXCUSED = {"ex", "excused", "exempt", "exempted", "na"}
+_EXCUSED = {"ex", "excused", "exempt", "exempted"}
 
 
 @dataclass
@@ -59,6 +59,8 @@ def fill(
             filled.rows.append(
                 StudentRemark(str(person), f"left alone: {'locked' if person.locked else 'excused'} in the sheet")
             )
+        elif names.squash(before) == "na":
+            filled.rows.append(StudentRemark(str(person), f"left alone: {system.not_applicable}", student is None))
         elif student is None:
             why = "not told apart from another student" if person in matches.contested else "no submission"
             filled.rows.append(StudentRemark(str(person), f"left alone: {why}"))
@@ -67,15 +69,18 @@ def fill(
             if number(before) not in (None, float(mark)):
                 notes.append(f"replaces {before}")
             if student in alone and system.is_team(alone[student], person):
-                notes.append(f"was handed in under another name; if by a team, list it in teams/{assignment}.csv")
+                team = (
+                    f"{mark:f} is for work handed in as {alone[student]!r}, and goes to nobody else; add the line "
+                    f"{student} to teams/{assignment}.csv, with all its members after commas"
+                )
+                filled.rows.append(StudentRemark(str(person), team, False))
             filled.rows += [StudentRemark(str(person), f"{mark:f} {note}") for note in notes]
             filled.given.append(result)
             values.append((person.line, f"{mark:f}".replace(".", decimal)))
     filled.data = sheet.filled(separator, column.index, values)
     scale = f"out of {points:g}" if points else "unscaled, as the sheet gives no points"
-    filled.summary = (
-        f"{len(values)} of {len(layout.people)} rows filled under {column.title!r}, {scale} ({system.title})."
-    )
+    count = f"{len(values)} of {len(layout.people)} rows"
+    filled.summary = f"{count} filled under {column.title!r}, {scale} ({system.title}). {system.on_upload}".strip()
     return filled
 
 

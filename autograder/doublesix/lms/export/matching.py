@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from doublesix.course.ledger import Entry
 from doublesix.lms import names
-from doublesix.lms.ledger import Entry
 from doublesix.lms.sheet import Person
 from doublesix.lms.systems import System
 
@@ -50,8 +50,8 @@ def match(system: System, people: list[Person], senders: list[Sender]) -> Matche
     spelt = _Index(people, lambda person: names.spellings(person.name))
 
     def by_group(sender: Sender) -> list[Person]:
-        name = sender.entry.name if sender.entry else ""
-        return [] if spelt.find(names.spellings(name)) else groups.find([names.squash(name)])
+        name, number = (sender.entry.name, sender.entry.number) if sender.entry else ("", "")
+        return [] if spelt.find(names.spellings(name)) else groups.find([names.squash(name + number)])
 
     def by_key(sender: Sender) -> list[Person]:
         if not sender.entry or sender.entry.system != system.name:
@@ -64,7 +64,7 @@ def match(system: System, people: list[Person], senders: list[Sender]) -> Matche
 
     def by_name(sender: Sender) -> list[Person]:
         found = spelt.find(names.spellings(sender.name or sender.student))
-        return found if len(found) > 1 else [person for person in found if not _other_email(sender, person)]
+        return found if len(found) > 1 else [person for person in found if not _someone_else(sender, person)]
 
     matches, waiting, doubts = Matches(), [sender for sender in senders if not sender.members], {}
     for way in (by_group, by_key, by_id, by_name):
@@ -115,7 +115,10 @@ def _has_key(sender: Sender, system: System) -> bool:
     return bool(sender.entry and sender.entry.system == system.name and system.matched_by)
 
 
-def _other_email(sender: Sender, person: Person) -> bool:
+def _someone_else(sender: Sender, person: Person) -> bool:
+    """A namesake, by their number or their e-mail address."""
+    if sender.entry and sender.entry.number and person.number:
+        return _id(sender.entry.number) != _id(person.number)
     ours, theirs = ({_id(id_) for id_ in ids if "@" in id_} for ids in (sender.ids, person.ids))
     return bool(ours and theirs and not ours & theirs)
 

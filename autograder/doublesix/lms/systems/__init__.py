@@ -8,8 +8,11 @@ from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download
 
 _RECOGNISED = [blackboard.BLACKBOARD, brightspace.BRIGHTSPACE, moodle.MOODLE, canvas.CANVAS]
-SYSTEMS = {system.name: system for system in [*_RECOGNISED, PLAIN]}
 _HEADER_WITHIN = 12
+
+
+def system_named(name: str) -> System:
+    return next((system for system in _RECOGNISED if system.name == name), PLAIN)
 
 
 def system_of(download: Download) -> System:

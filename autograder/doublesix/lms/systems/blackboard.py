@@ -69,4 +69,4 @@ def _obstacle(kind: str) -> str:
     return f"is shown as {kind}; set its primary display to Score and download the sheet again" if other else ""
 
 
-BLACKBOARD = System("blackboard", "Blackboard", uploads, layout)
+BLACKBOARD = System("blackboard", "Blackboard", uploads, layout, for_times="write each one's timestamp.txt")

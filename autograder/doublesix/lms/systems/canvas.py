@@ -75,7 +75,17 @@ def _gives_points(line: Line, user: int) -> bool:
 
 def _is_team(name: str, person: Person) -> bool:
     """A team's files are named for the team, but numbered for one member."""
-    return not names.appears_in(person.name, name)
+    return names.squash(name) not in names.spellings(person.name)
 
 
-CANVAS = System("canvas", "Canvas", uploads, layout, _is_likely, matched_by="user id", is_team=_is_team)
+CANVAS = System(
+    "canvas",
+    "Canvas",
+    uploads,
+    layout,
+    _is_likely,
+    matched_by="user id",
+    is_team=_is_team,
+    flags_late=True,
+    not_applicable="N/A in the sheet, so not assigned to them, or anonymous and not posted yet",
+)

@@ -2,7 +2,7 @@
 
 import re
 
-from doublesix.lms.names import squash, words
+from doublesix.lms.names import squash, telling_words
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers, number
 from doublesix.lms.systems.system import System
 from doublesix.lms.uploads import Download, Upload
@@ -43,7 +43,7 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
     if not column.points:
         column.obstacle = "has no maximum, as with a scale; set the assignment's grade type to Point"
     changeable = header.find("Grade can be changed") or maximum + 1
-    group = header.find("Group")
+    group, submitted = header.find("Group"), header.find("Last modified (submission)")
     people = [
         Person(
             line,
@@ -53,6 +53,7 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
             groups=line.cells[identifier + 2 : grade] if group is None else [line[group]],
             alias=found[1],
             locked=squash(line[changeable]) in _NO,
+            handed_in=line[submitted].strip("-"),
         )
         for line, found in participants
     ]
@@ -74,8 +75,18 @@ def _grade_column(header: Line, lines: list[Line]) -> int | None:
 
 def _is_row_of(name: str, person: Person) -> bool:
     """Teams and participants are numbered alike, so the name must agree too."""
-    shared = set(words(name)) & set(words(person.name))
+    shared = telling_words(name) & telling_words(person.name)
     return bool(shared) or any(squash(name).endswith(squash(text)) for text in (person.alias, person.name) if text)
 
 
-MOODLE = System("moodle", "Moodle", uploads, layout, matched_by="name and number", is_row_of=_is_row_of, capped=True)
+MOODLE = System(
+    "moodle",
+    "Moodle",
+    uploads,
+    layout,
+    matched_by="name and number",
+    is_row_of=_is_row_of,
+    capped=True,
+    for_times="collect again with --worksheet and the assignment's grading worksheet",
+    on_upload="Upload it before any feedback zip, and once only: Moodle skips a row that changed after the download.",
+)

@@ -26,3 +26,10 @@ class System:
     members: Callable[[str], list[str]] = lambda name: []
     capped: bool = False
     """Whether it drops a mark above the maximum."""
+    not_applicable: str = "N/A in the sheet"
+    """What that means in a mark's cell."""
+    flags_late: bool = False
+    for_times: str = ""
+    """How to get a time of handing in that is missing, if the system has any to give."""
+    on_upload: str = ""
+    """What to know before uploading a filled sheet."""

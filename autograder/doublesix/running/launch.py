@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from pathlib import Path
 
 from doublesix.running.jobs import Limits
@@ -18,6 +19,15 @@ _KEPT = (
 )
 _THREADS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS NUMEXPR_NUM_THREADS"
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+
+
+class Program(StrEnum):
+    """The modules of this folder that run as processes of their own."""
+
+    FORK_SERVER = auto()
+    SUPERVISOR = auto()
+    KERNEL = auto()
+    FOREIGN = auto()
 
 
 @dataclass(frozen=True)
@@ -63,10 +73,10 @@ def keep_freed_memory() -> None:
 
 
 def start(
-    module: str, setup: str, stdin: int, stdout: int, stderr: int | None = None, env: dict[str, str] | None = None
+    program: Program, setup: str, stdin: int, stdout: int, stderr: int | None = None, env: dict[str, str] | None = None
 ) -> subprocess.Popen[bytes]:
-    """Run `main` of one of this folder's modules, in its own session so that Ctrl-C reaches only the grader."""
-    code = f"import sys; sys.path.append({str(PACKAGE.parent)!r}); from {__package__}.{module} import main; main()"
+    """Run `main` of a program, in a session of its own so that Ctrl-C reaches only the grader."""
+    code = f"import sys; sys.path.append({str(PACKAGE.parent)!r}); from {__package__}.{program} import main; main()"
     return subprocess.Popen(
         [sys.executable, "-P", "-c", code, setup],
         stdin=stdin,

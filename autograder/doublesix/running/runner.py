@@ -24,6 +24,7 @@ from nbformat import NotebookNode
 
 from doublesix.running import launch, sandbox, wire
 from doublesix.running.jobs import Job, Limits, Outcome, RunnerFault
+from doublesix.running.launch import Program
 from doublesix.statements.failures import Cause
 
 
@@ -53,7 +54,7 @@ class Runner:
         if limits.fork and sys.platform == "linux":
             self._control, theirs = socket.socketpair()
             with theirs:
-                self._server = self._start("fork_server", theirs.fileno(), self._log.fileno())
+                self._server = self._start(Program.FORK_SERVER, theirs.fileno(), self._log.fileno())
 
     def __enter__(self) -> Self:
         return self
@@ -77,13 +78,14 @@ class Runner:
 
     def run(self, job: Job) -> Outcome:
         notebook = nbformat.from_dict(job.notebook)
-        request = {"folder": str(job.folder.resolve()), "seed": job.seed, "saved_run": job.saved_run}
+        request: wire.Message = {"folder": str(job.folder.resolve()), "seed": job.seed, "saved_run": job.saved_run}
         if not _is_python(notebook):
-            reply = self._ask(request | {"notebook": notebook, "options": _executor_options(self._config)}, "foreign")
+            request |= {"notebook": notebook, "options": _executor_options(self._config)}
+            reply = self._ask(request, Program.FOREIGN)
             return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
         code = {index: cell for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
         cells = [{"source": cell.source, "test": _is_test(cell)} for cell in code.values()]
-        reply = self._ask(request | {"cells": cells}, "supervisor")
+        reply = self._ask(request | {"cells": cells}, Program.SUPERVISOR)
         outcome = Outcome(notebook)
         for (index, cell), ran in zip(code.items(), reply["cells"], strict=True):
             cell.update(outputs=nbformat.from_dict(ran["outputs"]), execution_count=ran["count"])
@@ -95,14 +97,14 @@ class Runner:
                 outcome.reports[index] = ran["report"]
         return outcome
 
-    def _start(self, module: str, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
-        environment = dict(os.environ) if module == "foreign" else self._environment
-        return launch.start(module, self._setup, stdin, stdout, self._log.fileno(), environment)
+    def _start(self, program: Program, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
+        environment = dict(os.environ) if program is Program.FOREIGN else self._environment
+        return launch.start(program, self._setup, stdin, stdout, self._log.fileno(), environment)
 
-    def _ask(self, request: wire.Message, module: str) -> wire.Message:
+    def _ask(self, request: wire.Message, program: Program) -> wire.Message:
         """Hand a request to a process of its own, and wait for the reply."""
         try:
-            requests, replies, process = self._connect(module)
+            requests, replies, process = self._connect(program)
         except OSError as error:
             raise self._fault(f"The notebook could not be started ({error})") from error
         with suppress(OSError):
@@ -119,7 +121,7 @@ class Runner:
             raise self._fault((reply or {}).get("fault", "The process that ran the notebook ended unexpectedly"))
         return reply
 
-    def _connect(self, module: str) -> tuple[tuple[int, int], int, subprocess.Popen[bytes] | None]:
+    def _connect(self, program: Program) -> tuple[tuple[int, int], int, subprocess.Popen[bytes] | None]:
         """Two handles on the request pipe (one to write with, one that `close` may close) and the reply pipe."""
         with self._lock:
             if self._closed:
@@ -127,10 +129,10 @@ class Runner:
             (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
             process = None
             try:
-                if self._server and module == "supervisor":
+                if self._server and program is Program.SUPERVISOR:
                     socket.send_fds(self._control, [b"!"], [their_requests, their_replies])
                 else:
-                    process = self._start(module, their_requests, their_replies)
+                    process = self._start(program, their_requests, their_replies)
             except OSError:
                 os.close(requests)
                 os.close(replies)

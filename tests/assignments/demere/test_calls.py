@@ -69,7 +69,7 @@ def test_the_usual_notebook_simulates_once_and_keeps_its_files(run, tmp_path):
     assert student.names == names
 
 
-def test_the_master_starts_the_trail_so_that_simulate_runs_once():
+def test_the_master_starts_the_file_log_so_that_simulate_runs_once():
     once = edit(SIMULATE, "def sim", "allow = [1].pop\ndef sim", "    n =", "    allow()\n    n =")
     assert lost(grade("demere", {"simulate": once})) == set()
 
@@ -147,6 +147,12 @@ def test_habits_of_simulate_are_named(run, changes, mistake):
 def test_a_mistake_in_simulate_costs_nothing_in_analyze(run, simulation, analysis):
     found = verdict(run(edit(SMALL, *simulation), edit(ANALYZE, *analysis)), "analyze")
     assert found.share == 1, found.message
+
+
+def test_an_unwritten_analyze_is_not_tried_on_other_layouts(run):
+    student = run(SMALL, "def analyze():\n    note(0)\n    raise NotImplementedError")
+    assert verdict(student, "analyze").message.startswith("`analyze()` reached `raise NotImplementedError()`")
+    assert student.names["runs"] == [0]
 
 
 CONSTANT = ("{share:.2%}", "49%", "{rolls['Die-1'].mean():.3f}")
@@ -271,7 +277,7 @@ def test_main_is_not_charged_for_an_exception_of_analyze_or_of_a_shared_helper(r
         (("rounds.to_csv", "rounds.to_cvs"), [1, 0], "Correct"),
     ],
 )
-def test_one_slip_of_simulate_costs_once(run, changes, shares, hint):
+def test_one_mistake_of_simulate_costs_once(run, changes, shares, hint):
     found = verdicts(run(edit(SIMULATE, *changes), "simulate()"), "rolls", "rounds")
     assert [one.share for one in found] == shares
     assert re.search(hint, found[0].message)

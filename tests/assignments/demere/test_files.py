@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doublesix.assignments.demere import judges, rules
-from doublesix.assignments.demere.judges import dice, exact
+from doublesix.assignments.demere.judges import dice
 from doublesix.assignments.demere.rules import COUNT, DIE_1, DIE_2, DOUBLES, ROLL, ROUND, SIXES, WINNER
 from doublesix.checking import Case, Mistake, chance
 
@@ -41,7 +41,7 @@ def shares(rolls, rounds):
 
 
 def test_the_exact_answers_agree_with_an_independent_calculation():
-    assert (1 - exact.double_sixes(0), 1 - exact.double_sixes(0, 25)) == pytest.approx(
+    assert (1 - dice.double_sixes(0), 1 - dice.double_sixes(0, 25)) == pytest.approx(
         (0.4914038761, 0.5055315462), abs=1e-10
     )
 

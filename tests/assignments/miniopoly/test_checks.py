@@ -89,13 +89,13 @@ def test_each_known_mistake_is_told_from_the_others_and_costs_one_rule(misreadin
 
 @settings(max_examples=6, derandomize=True, deadline=None)
 @given(st.integers(0, 29), st.integers(1, 6), st.integers(1, 6))
-def test_a_slip_on_one_roll_from_one_square_is_always_found(square, one, other):
+def test_a_mistake_on_one_roll_from_one_square_is_always_found(square, one, other):
     verdict = judged(turn(("roll = a + b", f"roll = a + b; cash += (state, a, b) == {square, one, other}")))
     assert verdict.share * 15 == pytest.approx(13)
     assert f"Starting on square {square} " in verdict.message
 
 
-def test_a_slip_at_one_bankruptcy_edge_is_found():
+def test_a_mistake_at_one_bankruptcy_edge_is_found():
     verdict = judged(
         turn(("state, max(0, cash)", "state, 0 if (state, a, b, cash) == (24, 5, 6, 1) else max(0, cash)"))
     )

@@ -39,9 +39,9 @@ def test_a_fault_in_following_draws_leaves_a_correct_turn_its_marks(monkeypatch)
     assert verdict.share == 1 and "exact" not in found
 
 
-def test_a_slip_at_one_bankruptcy_edge_is_found_among_too_many_branches():
-    misreading = ("state, max(0, cash)", "state, 0 if (state, a, b, cash) == (24, 5, 6, 1) else max(0, cash)")
-    found, verdict = observed(turn(*UNUSED, misreading))
+def test_a_mistake_at_one_bankruptcy_edge_is_found_among_too_many_branches():
+    mistake = ("state, max(0, cash)", "state, 0 if (state, a, b, cash) == (24, 5, 6, 1) else max(0, cash)")
+    found, verdict = observed(turn(*UNUSED, mistake))
     assert "exact" not in found
     assert verdict.share < 1 and "square 13 with $25" in verdict.message
 

@@ -74,7 +74,7 @@ def test_the_notebook_gives_the_rents_that_are_judged():
 
 @seeded
 @given(st.sampled_from(rules.PARTS), st.integers(0, 39), st.integers(0, 39), st.sampled_from([0, 1, 1.5]))
-def test_any_slip_in_one_matrix_costs_only_there(part, row, column, kept):
+def test_any_mistake_in_one_matrix_costs_only_there(part, row, column, kept):
     """A little probability leaves one entry for another, and may shrink or grow on the way."""
     row += row == 30
     name = rules.MATRICES[rules.PARTS.index(part)]

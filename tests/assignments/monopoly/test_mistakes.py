@@ -256,7 +256,7 @@ mistakes = st.lists(
 
 @settings(max_examples=40, deadline=None, derandomize=True, database=None)
 @given(st.integers(0, 3), mistakes, mistakes, st.floats(0.01, 1))
-def test_a_larger_slip_in_a_matrix_never_costs_less(stage, first, more, part):
+def test_a_larger_mistake_in_a_matrix_never_costs_less(stage, first, more, part):
     """Probability leaves some entries, and is lost or lands where no turn ends. The larger mistake moves more of it."""
     right = exact.chain(stage, Rules())
 

@@ -86,7 +86,7 @@ def test_a_wrong_plot_is_told_why(source):
     assert words in verdict.message
 
 
-def test_a_slip_of_style_in_a_shared_function_costs_once_and_a_new_one_costs_too():
+def test_a_mistake_of_style_in_a_shared_function_costs_once_and_a_new_one_costs_too():
     shared = "plt.bar(x + 1, pi)"
     sources = {0: shared, 1: shared, 2: shared + "; plt.title('')", 3: shared + "; plt.title('')"}
     assert [round(verdict.share, 6) for verdict in judged(sources)] == [0.4, 0.4, 0.1, 0.1]

@@ -104,7 +104,7 @@ class Supervisor:
         return run, shown
 
     def _without_strays(self, order: wire.Message) -> tuple[CellRun, outputs.Outputs] | None:
-        """Try a stopped cell without what earlier cells left running. None means that the fault was its own."""
+        """Try a stopped cell without what earlier cells left running. None means that it fails even so."""
         history = [dict(earlier) for earlier in self.history]
         self._disconnect()
         self._restored(allow_strays=False)
@@ -175,7 +175,7 @@ def main() -> None:
     setup, kernels = launch.Setup.read(), []
 
     def spawn(orders: int, replies: int) -> int:
-        kernels.append(launch.start("kernel", setup.text, orders, replies))
+        kernels.append(launch.start(launch.Program.KERNEL, setup.text, orders, replies))
         return kernels[-1].pid
 
     serve(setup, spawn, *wire.take_standard_streams())

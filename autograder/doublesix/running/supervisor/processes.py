@@ -15,7 +15,7 @@ _LONGEST_WAIT = 1.5
 
 
 def adopt_orphans() -> None:
-    """On Linux, a descendant whose parent has gone then becomes this process's child, so none can slip away."""
+    """On Linux, a descendant whose parent has gone then becomes this process's child, so none can get away."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from doublesix.assignments.demere.judges import reports, rolls_file, rounds_file
 from doublesix.assignments.demere.judges.contents import Contents
-from doublesix.assignments.demere.judges.deductions import Deduction, verdict
+from doublesix.assignments.demere.judges.deductions import Deduction, complaints, verdict
 from doublesix.assignments.demere.rules import ROLLS_FILE, ROUNDS_FILE
 from doublesix.checking import Case, Doubt, Mistake, Verdict, about
 
@@ -12,13 +12,12 @@ from doublesix.checking import Case, Doubt, Mistake, Verdict, about
 @about("simulate")
 def rolls(case: Case) -> Verdict:
     contents = Contents(ROLLS_FILE, case.evidence)
-    found = list(rolls_file.deductions(contents))
-    found += [*contents.habits(), *_second_rolls(contents)]
+    found = [*rolls_file.deductions(contents), *_habits_of_rolls(contents)]
     return verdict(found, "Correct: every row is in order, and the dice are fair and independent.")
 
 
-def _second_rolls(contents: Contents) -> list[Deduction]:
-    return list(contents.second_call(lambda one: rolls_file.deductions(one, luck=False)))
+def _habits_of_rolls(contents: Contents) -> list[Deduction]:
+    return [*contents.habits(), *contents.second_call(lambda one: rolls_file.deductions(one, luck=False))]
 
 
 @about("simulate")
@@ -27,7 +26,7 @@ def rounds(case: Case) -> Verdict:
     if "rolls" in case.earlier:
         earlier = Contents(ROLLS_FILE, case.earlier["rolls"])
         dice, again = earlier.columns, earlier.again.get("columns")
-        charged = {deduction.name for deduction in [*earlier.habits(), *_second_rolls(earlier)]}
+        charged = {deduction.name for deduction in _habits_of_rolls(earlier)}
     habits = [
         *contents.habits(),
         *contents.second_call(lambda one: rounds_file.deductions(one, dice if one is contents else again, luck=False)),
@@ -52,14 +51,9 @@ def analyze(case: Case) -> Verdict:
 def main(case: Case) -> Verdict:
     first, second = case.evidence["runs"]
     found = _flow(**first)
-    if not found:
-        try:
-            later = [deduction.message for deduction in _flow(**second)]
-        except Mistake as mistake:
-            later = [mistake.message]
-        if later:
-            message = f"`main` goes wrong when it is called again, where its old files lie. {later[0]}"
-            found.append(Deduction(0.4, message, "go wrong where old files lie"))
+    if not found and (later := complaints(lambda: _flow(**second))):
+        message = f"`main` goes wrong when it is called again, where its old files lie. {later[0]}"
+        found.append(Deduction(0.4, message, "go wrong where old files lie"))
     if not case.evidence["started"]:
         message = "`main` is defined but never called. End the cell with `main()`, not indented."
         found.append(Deduction(0.4, message, "never call main"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doublesix.assignments.demere.judges.deductions import Deduction
+from doublesix.assignments.demere.judges.deductions import Deduction, complaints
 from doublesix.assignments.demere.rules import ROLL, ROLLS, ROUND, ROUNDS, ROUNDS_FILE, SIXES, WINNER, DataFile
-from doublesix.checking import Mistake
 from doublesix.checking.tables import UNREADABLE
 
 HABIT, NUMBERING = 0.1, 0.3
@@ -64,6 +64,9 @@ class Contents:
     def place(self, row: int) -> str:
         return f"In row {row + 1:,} of {self.file.name} (not counting the header)"
 
+    def cell(self, name: str, row: int) -> str:
+        return f"{self.place(row)}, `{name}` is {self.shown(name, row)}"
+
     def lacks(self, name: str, cost: float) -> Deduction:
         return Deduction(cost, f"{self.file.name} has no column `{name}`.", "leave out a column")
 
@@ -76,9 +79,8 @@ class Contents:
             message = f"{self.place(row)}, there is text in place of data. Write one header, and no totals."
             yield Deduction(HABIT, message, "put totals or headers among the rows")
         if not self.found["headed"]:
-            yield Deduction(
-                2 * HABIT, f"{name} has no header. Its first line should name the columns.", "write no header"
-            )
+            message = f"{name} has no header. Its first line should name the columns."
+            yield Deduction(2 * HABIT, message, "write no header")
         if self.found["misnamed"]:
             renames = " and ".join(f"`{own}` should be `{asked}`" for asked, own in self.found["misnamed"].items())
             yield Deduction(HABIT, f"In the header of {name}, {renames}.", "misname a column")
@@ -94,19 +96,11 @@ class Contents:
                 "one call to the next: start each call with none."
             )
         elif not seen and "columns" in self.again:
-            first, second = (_complaints(judge, contents) for contents in (self, Contents(self.file, self.again)))
+            first, second = (complaints(partial(judge, one)) for one in (self, Contents(self.file, self.again)))
             seen = second[0] if second and not first else None
         if seen:
-            yield Deduction(
-                2 * HABIT, f"`simulate` goes wrong when it is called again. {seen}", "fail on a second call"
-            )
-
-
-def _complaints(judge: Callable[[Contents], Iterable[Deduction]], contents: Contents) -> list[str]:
-    try:
-        return [deduction.message for deduction in judge(contents)]
-    except Mistake as mistake:
-        return [mistake.message]
+            message = f"`simulate` goes wrong when it is called again. {seen}"
+            yield Deduction(2 * HABIT, message, "fail on a second call")
 
 
 def row_order(columns: Columns) -> Any:
@@ -121,16 +115,12 @@ def misnumbered(contents: Contents, wanted: Columns) -> Deduction | None:
         row, name = min(
             (row, name) for name in wanted if (row := first_row(contents.columns[name] != wanted[name])) is not None
         )
-        message = (
-            f"{contents.place(row)}, `{name}` is {contents.shown(name, row)} where {wanted[name][row]} was expected."
-        )
+        message = f"{contents.cell(name, row)} where {wanted[name][row]} was expected."
         if (contents.columns[name] == wanted[name] - 1).all():
             return Deduction(NUMBERING, f"{message} Count from 1.", "count rounds or rolls from 0")
         return Deduction(NUMBERING, message, "number the rows wrongly")
-    if contents.size != contents.file.rows:
-        message = (
-            f"{contents.file.name} has {contents.size:,} rows, where {ROUNDS:,} rounds need {contents.file.rows:,}."
-        )
+    if contents.size != (file := contents.file).rows:
+        message = f"{file.name} has {contents.size:,} rows, where {ROUNDS:,} rounds need {file.rows:,}."
         return Deduction(NUMBERING, message, "simulate the wrong number of rounds")
     return None
 

@@ -1,9 +1,9 @@
 """Partial credit: each property that fails costs its share of the part."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from doublesix.checking import Verdict
+from doublesix.checking import Mistake, Verdict
 
 
 class Deduction(NamedTuple):
@@ -15,11 +15,16 @@ class Deduction(NamedTuple):
         return self._replace(cost=0, message=f"{self.message} (This has cost points already, and costs no more here.)")
 
 
+def complaints(judge: Callable[[], Iterable[Deduction]]) -> list[str]:
+    try:
+        return [deduction.message for deduction in judge()]
+    except Mistake as mistake:
+        return [mistake.message]
+
+
 def verdict(deductions: Iterable[Deduction], praise: str) -> Verdict:
     found = list(deductions)
     if not found:
         return Verdict(1.0, praise)
-    share = max(0.0, round(1 - sum(deduction.cost for deduction in found), 9))
-    return Verdict(
-        share, "\n".join(deduction.message for deduction in found), tuple(dict.fromkeys(f.name for f in found))
-    )
+    costs, messages, names = zip(*found, strict=True)
+    return Verdict(max(0.0, round(1 - sum(costs), 9)), "\n".join(messages), tuple(dict.fromkeys(names)))

@@ -1,11 +1,11 @@
 """Are these dice fair, independent and never repeated? Every count tested is exactly binomial for such dice."""
 
+from math import comb
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doublesix.assignments.demere.judges import exact
 from doublesix.assignments.demere.rules import DIE_1, DIE_2, ROLLS
 from doublesix.checking import Mistake, chance
 
@@ -122,10 +122,15 @@ def _related(rolls: NDArray[np.intp], lag: int, alpha: float) -> bool:
     return chance.outlier(counts, both.sum(), [1 / 6] * 24 + [1 / 36], alpha / 2) is not None
 
 
+def double_sixes(count: int, rolls: int = ROLLS) -> float:
+    """The probability of exactly this many double sixes in a round."""
+    return comb(rolls, count) * (1 / 36) ** count * (35 / 36) ** (rolls - count)
+
+
 def wins(sixes: NDArray[Any], alpha: float) -> Mistake | None:
     """From each round's number of double sixes."""
     counts = np.bincount(np.minimum(sixes, 4), minlength=5)
-    law = [exact.double_sixes(count) for count in range(4)]
+    law = [double_sixes(count) for count in range(4)]
     if (odd := chance.outlier(counts, len(sixes), [*law, 1 - sum(law)], alpha)) is None:
         return None
     return Mistake(

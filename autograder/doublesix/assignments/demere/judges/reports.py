@@ -13,6 +13,7 @@ PROPERTY = 1 / 3
 MINOR = PROPERTY / 2
 
 _TEXTS = "printed", "saved"
+_REMEMBERS = "keep results from one call of analyze to the next"
 
 
 def deductions(found: dict[str, Any]) -> Iterator[Deduction]:
@@ -20,7 +21,7 @@ def deductions(found: dict[str, Any]) -> Iterator[Deduction]:
     share = _share(first) or _share(low)
     if not _share(first) and low["share"] == first["share"] and low["printed"] == first["printed"] and share:
         message = f"Called again after its files had changed, `analyze` gave the old report. {_seen(low)}"
-        share = Deduction(PROPERTY, message, "keep results from one call of analyze to the next")
+        share = Deduction(PROPERTY, message, _REMEMBERS)
     follows = found["evident"] or any(texts.follows(first[text], low[text], found["again"][text]) for text in _TEXTS)
     remembers = _remembers(found)
     left = {} if remembers else {name: run for name, run in found["altered"].items() if _differs(run, found)}
@@ -37,9 +38,8 @@ def deductions(found: dict[str, Any]) -> Iterator[Deduction]:
         yield Deduction(PROPERTY * len(first["fixed"]), message, "read fixed file names in analyze")
     elif found["unread"] and not left:
         names = " or ".join(f"`{FILES[at].parameter}`" for at in found["unread"])
-        yield Deduction(
-            MINOR, f"`analyze` never reads {names}. It should read both files.", "read only one of the two files"
-        )
+        message = f"`analyze` never reads {names}. It should read both files."
+        yield Deduction(MINOR, message, "read only one of the two files")
     if left:
         names = " and ".join(f"`{name}`" for name in left)
         message = f"`analyze` depends on {names}, which other code left behind. Work from the two files alone."
@@ -71,9 +71,7 @@ def _remembers(found: dict[str, Any]) -> Deduction | None:
         return None
     names = " and ".join(f"`{name}`" for name in found["remembers"] if name) or "a default argument"
     message = f"Called twice on the same data, `analyze` gives different results, and each call changes {names}."
-    return Deduction(
-        PROPERTY, f"{message} Start each call afresh.", "keep results from one call of analyze to the next"
-    )
+    return Deduction(PROPERTY, f"{message} Start each call afresh.", _REMEMBERS)
 
 
 def _differs(run: Trial | None, found: dict[str, Any]) -> bool:
@@ -93,9 +91,8 @@ def _share(run: Trial) -> Deduction | None:
     value, truth = run["share"], run["wins"] / run["rounds"]
     seen = _seen(run)
     if value is None:
-        return Deduction(
-            PROPERTY, f"{seen} It should return that share, as one number.", "return no share from analyze"
-        )
+        message = f"{seen} It should return that share, as one number."
+        return Deduction(PROPERTY, message, "return no share from analyze")
     if _rounds_to(truth, value, 3):
         return None
     if _rounds_to(100 * truth, value, 1):
@@ -108,9 +105,8 @@ def _share(run: Trial) -> Deduction | None:
         return Deduction(MINOR, f"{seen} That is close, but it should be {truth:.6g}.", "miscount the rounds by one")
     if value == 1:
         return Deduction(PROPERTY, f"{seen} That makes every round a win.", "count every round as a win")
-    return Deduction(
-        PROPERTY, f"{seen} It should be the share of those rounds that were won.", "return the wrong share"
-    )
+    message = f"{seen} It should be the share of those rounds that were won."
+    return Deduction(PROPERTY, message, "return the wrong share")
 
 
 def _rounds_to(truth: float, value: float, fewest: int) -> bool:

@@ -109,7 +109,7 @@ def _unrelated(columns: Columns, won: Column) -> bool:
 
 def _mismatch(contents: Contents, name: str, row: int, tally: Column) -> str:
     rolled = {0: "no double six", 1: "1 double six"}.get(int(tally[row]), f"{tally[row]} double sixes")
-    return f"{contents.place(row)}, `{name}` is {contents.shown(name, row)}, but that round has {rolled}."
+    return f"{contents.cell(name, row)}, but that round has {rolled}."
 
 
 def _cause(name: str, column: Column, tally: Column) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from doublesix.assignments.demere.probes.loaded import ALL_BUT_FAIR, FAIR, HIGH,
 from doublesix.assignments.demere.probes.texts import LONGEST
 from doublesix.assignments.demere.rules import NAMES, REPORT
 from doublesix.checking import Doubt, Mistake, Student
-from doublesix.checking.student import UNANSWERED, as_number, describe
+from doublesix.checking.student import as_number, describe
 
 OLD_REPORT = "An old report, which the new one should replace.\n"
 _GIVEN = [f"other_{name}" for name in NAMES]
@@ -82,7 +82,7 @@ class _Runs:
             try:
                 run = self.run(HIGH)
             except Mistake as mistake:
-                if mistake.name == UNANSWERED:
+                if isinstance(mistake.__context__, NotImplementedError):
                     raise
                 if not failures and not tried and (even := self.attempt(None, ALL_BUT_FAIR)) and _near(even):
                     raise Mistake(f"On files made with loaded dice, {mistake.message}", mistake.name) from None
@@ -140,7 +140,7 @@ class _Runs:
             saved, other = _text(given[2]), _text((read | replaced).get(REPORT, folder / REPORT))
         if self.fixed != known:
             return self.run(load, without)
-        if failure and failure.name == "raise FileNotFoundError" and without is None and not (usual or known):
+        if failure and isinstance(failure.__context__, FileNotFoundError) and without is None and not (usual or known):
             return self.run(load, usual=True)
         if failure:
             raise failure

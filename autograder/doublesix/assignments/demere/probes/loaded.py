@@ -14,7 +14,7 @@ from doublesix.checking import tables
 from doublesix.checking.tables import Table
 
 HIGH, FAIR, LOW = 1.7, 1.0, 0.6
-"""How many times as likely as another face a six is. The gambler then wins about 80%, 49% and 24% of the rounds."""
+"""How many times as likely as another face a six is."""
 ALL_BUT_FAIR = 1.001
 """Rounds that are redrawn like the loaded ones, to tell whether it is the load that `analyze` cannot bear."""
 
@@ -80,11 +80,8 @@ def _plain(file: rules.DataFile, spelled: tuple[str, ...]) -> Table:
 
 def _members(rolls: Table, rounds: Table) -> tuple[NDArray[np.intp], NDArray[np.bool_]] | None:
     """Each round's rows in rolls.csv and whether it was won, if the files are whole and agree on every win."""
-    if (
-        len(rolls) != len(rounds) * rules.ROLLS
-        or {ROUND, DIE_1, DIE_2} - {*rolls.columns}
-        or ROUND not in rounds.columns
-    ):
+    whole = len(rolls) == len(rounds) * rules.ROLLS
+    if not (whole and {ROUND, DIE_1, DIE_2} <= {*rolls.columns} and ROUND in rounds.columns):
         return None
     numbers = rolls.integers(ROUND)
     rows = np.argsort(numbers, kind="stable").reshape(-1, rules.ROLLS)
@@ -121,9 +118,8 @@ def _redrawn(
     drawn = np.arange(len(rounds))
     for _ in range(0 if load == FAIR else 20):
         drawn = rng.choice(len(rounds), len(rounds), p=weights / weights.sum())
-        drawn[[0, -1]] = rng.choice(
-            len(rounds), 2, p=weights * won / (weights @ won)
-        )  # so that skipping either end changes the share
+        # Both ends are wins, so that skipping either changes the share.
+        drawn[[0, -1]] = rng.choice(len(rounds), 2, p=weights * won / (weights @ won))
         if _telling(won[drawn].mean()):
             break
     rolls.write(paths[0], rows[drawn].ravel()[rows.ravel().argsort(kind="stable")], {}, staying=[ROUND])

@@ -19,14 +19,12 @@ from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from doublesix.assignments.demere.rules import ROUNDS
 from doublesix.checking import Student
 from doublesix.statements.tracing import statements
 
-_ARRAYS = np.ndarray, pd.DataFrame, pd.Series
-_CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase, *_ARRAYS
+_CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator
 _CACHED: Any = type(functools.cache(len))
 _SMALL = 100
@@ -63,7 +61,7 @@ class Reach:
                 self.caches = True
                 pending.append((name, item.__wrapped__))
             else:
-                if isinstance(item, _CHANGEABLE) or _own(item):
+                if isinstance(item, _CHANGEABLE) or _is_array(item) or _own(item):
                     self.holders.append((name, item))
                 pending += [(name, part) for part in _parts(item, student) if part is not defaults]
         self.assigned = {name for code in self.codes for name in _names(code, "STORE_GLOBAL")}
@@ -94,7 +92,7 @@ class Reach:
         return {
             name
             for name, item in self.holders
-            if (item.size > ROUNDS if isinstance(item, _ARRAYS) else isinstance(item, list) and len(item) >= ROUNDS)
+            if (item.size > ROUNDS if _is_array(item) else isinstance(item, list) and len(item) >= ROUNDS)
         }
 
 
@@ -118,9 +116,9 @@ def altered(value: Any, factor: int = 2) -> Any:
     """A copy with other contents: the first half of a long table, or else other numbers in other proportions."""
     if isinstance(value, Number):
         return value * factor + 1  # type: ignore[operator]
-    if isinstance(value, (list, *_ARRAYS)) and getattr(value, "shape", True) and len(value) > _SMALL:
+    if (isinstance(value, list) or _is_array(value)) and getattr(value, "shape", True) and len(value) > _SMALL:
         return value[: len(value) // 2]
-    if isinstance(value, _ARRAYS):
+    if _is_array(value):
         with suppress(TypeError, ValueError):
             return (value.T * np.arange(factor, factor + len(value))).T + 1
     if type(value) in (list, tuple):
@@ -131,6 +129,12 @@ def altered(value: Any, factor: int = 2) -> Any:
         for at, key in enumerate(contents, factor):
             contents[key] = altered(contents[key], at)
     return value
+
+
+def _is_array(item: Any) -> bool:
+    import pandas as pd  # here, so that the judges do not load it
+
+    return isinstance(item, np.ndarray | pd.DataFrame | pd.Series)
 
 
 def _own(item: Any) -> bool:

@@ -14,7 +14,7 @@ from doublesix.checking import Doubt, Mistake, Student, tables
 from doublesix.checking.tables import Table
 
 _LOOKING = {"exists", "isfile", "is_file", "listdir", "iterdir", "glob", "stat", "getsize", "access"}
-"""Ways to look for an old file that leave no step in the trail."""
+"""Ways to look for an old file that leave no step in the file log."""
 _PARTING = {"basename", "name", "stem", "split", "rsplit"}
 """Ways to lose a file's folder, which the notebook's own names do not have."""
 
@@ -26,7 +26,7 @@ class Written:
     table: Table | None = None
     failure: Mistake | Doubt | None = None
     habits: list[str] = field(default_factory=list)
-    """Keys of `sheets.HABITS`."""
+    """Keys of the judges' `HABITS`."""
     again: "Written | None" = None
     """What a second call wrote, where it could differ."""
 

@@ -32,30 +32,22 @@ def turn(case: Case) -> Verdict:
 
 def games(case: Case) -> Verdict:
     """A sixth for each of the loop's four properties, and a third for `final_cash`."""
+    cash = case.evidence["final_cash"]
     try:
         wrong = loop_mistakes.mistakes(case.evidence["watched"], case.rules)
     except Mistake as no_loop:  # but the game may be right without calling the turn
-        real = game_results.varied(case.evidence["own"]) and game_results.fits(
-            case.evidence["final_cash"], case.rules, GAMES
-        )
+        real = game_results.varied(case.evidence["own"]) and game_results.fits(cash, case.rules, GAMES)
         return no_loop.verdict(1 / 3 if real else 0)
     mistakes, share = list(wrong.values()), 1 - len(wrong) / 6
     if results := game_results.mistake(case.evidence, case.earlier, case.rules):
         share -= 1 / 3
-        if results.name == "simulate no real games" and "turn" in case.doubts:
+        if isinstance(results, game_results.NoRealGames) and "turn" in case.doubts:
             return Verdict(max(0, round(share, 12)), "", doubt=case.doubts["turn"])
         mistakes.append(results)
     if not mistakes:
-        return Verdict(
-            1, f"Correct: the loop is right, and `final_cash` holds {case.evidence['final_cash'].size:,} games."
-        )
+        return Verdict(1, f"Correct: the loop is right, and `final_cash` holds {cash.size:,} games.")
     lines = dict.fromkeys(mistake.message for mistake in mistakes)
     return Verdict(max(0, round(share, 12)), "\n".join(lines), tuple(dict.fromkeys(m.name for m in mistakes)))
 
 
-def histogram(case: Case) -> Verdict:
-    return histogram_mark.verdict(case)
-
-
-def bankruptcy(case: Case) -> Verdict:
-    return estimate_mark.verdict(case)
+histogram, bankruptcy = histogram_mark.verdict, estimate_mark.verdict

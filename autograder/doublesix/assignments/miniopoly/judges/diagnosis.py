@@ -23,7 +23,7 @@ View = Callable[[Comparison], Comparison]
 
 
 def build(rules: Rules, misreadings: Sequence[Misreading]) -> Variant:
-    return reduce(lambda variant, misreading: misreading.apply(variant), misreadings, Variant.right(rules))
+    return reduce(lambda variant, one: one.apply(variant), misreadings, Variant.right(rules))
 
 
 def diagnose(observed: Observed, rules: Rules, alpha: float) -> list[Misreading]:
@@ -45,11 +45,11 @@ def diagnose(observed: Observed, rules: Rules, alpha: float) -> list[Misreading]
         rows = compare(observed, build(rules, found))
         broken = blame.unexplained(rows, rules, observed.exact, alpha)
         for rule in broken:
-            if any(misreading.rule == rule for misreading in found):
+            if any(one.rule == rule for one in found):
                 continue
             # Where a view cannot tell two mistakes apart, the one that fits better elsewhere comes first.
-            hopefuls = [misreading for misreading in candidates if misreading.rule == rule]
-            hopefuls.sort(key=lambda misreading: _misfit(compare(few, build(rules, [*found, misreading])), few.exact))
+            hopefuls = [one for one in candidates if one.rule == rule]
+            hopefuls.sort(key=lambda one: _misfit(compare(few, build(rules, [*found, one])), few.exact))
             if misreadings := proven(found, hopefuls, partial(blame.view, rule, set(broken), plenty(rules))):
                 found += misreadings
                 break
@@ -84,7 +84,7 @@ def _nearest(
         else:
             break
         ranks = {id(trial[-1]): misfit(trial) for trial in trials}
-        hopefuls, found = sorted(hopefuls, key=lambda misreading: ranks.get(id(misreading), np.inf)), best
+        hopefuls, found = sorted(hopefuls, key=lambda one: ranks.get(id(one), np.inf)), best
     for misreading in found[::-1]:
         others = [other for other in found if other is not misreading]
         if misfit(others) <= misfit(found) or not (seen.exact or _likelier(seen, model(found), model(others))):

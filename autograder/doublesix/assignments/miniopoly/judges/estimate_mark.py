@@ -59,14 +59,11 @@ def _method(case: Case) -> Verdict | None:
         )
         return Verdict(0, text, ("count survivors as bankrupt",))
     # Games that are too few or too short in part B as well have been charged for there.
-    enough, p = (
-        min(GAMES, games["final_cash"].size if games and not games["missing"] else GAMES),
-        case.evidence["estimate"],
-    )
+    enough = min(GAMES, games["final_cash"].size if games and not games["missing"] else GAMES)
+    p = case.evidence["estimate"]
     if size < enough and abs(round(p * size) / size - p) <= _rounding(p, 1):
-        return Verdict(
-            0.5, f"rests on {size:,} games, but it needs at least {GAMES:,}", ("estimate from too few games",)
-        )
+        text = f"rests on {size:,} games, but it needs at least {GAMES:,}"
+        return Verdict(0.5, text, ("estimate from too few games",))
     lengths = basis["lengths"]
     if games and len(lengths) == 1 and lengths[0] not in (None, case.rules.turns) and lengths[0] % 1 == 0:
         wrong = game_results.of_the_loop(games, case.rules)

@@ -18,6 +18,13 @@ NO_SIMULATION = (
 )
 
 
+class NoRealGames(Mistake):
+    """The games are no good because the turn is none, so they wait for a person if the turn does."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "simulate no real games")
+
+
 def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> Mistake | None:
     cash, own, law = evidence["final_cash"], evidence["own"], exact.final_cash(rules)
     if evidence["missing"]:
@@ -38,9 +45,7 @@ def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) 
     if samples.fits_law(cash, law, FINAL_CASH_ALPHA):
         return copied if samples.repeats(cash, law, REPEATS_ALPHA) or _copies(cash) else None
     if not _turn_works(earlier, rules) and not varied(cash):
-        return Mistake(
-            "`final_cash` cannot hold real games until `miniopoly_turn` plays real turns.", "simulate no real games"
-        )
+        return NoRealGames("`final_cash` cannot hold real games until `miniopoly_turn` plays real turns.")
     if evidence["seeded"] and np.unique(cash).size < 20:
         if earlier.get("turn", {}).get("seeded"):
             return None
@@ -51,7 +56,7 @@ def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) 
     if _copies(cash) or (not varied(cash) and varied(own) and not samples.alike(cash, own, FINAL_CASH_ALPHA)):
         return copied
     if not proven(evidence, earlier, rules) and own.size and samples.alike(cash, own, FINAL_CASH_ALPHA):
-        return None if _turn_works(earlier, rules) else Mistake(NO_SIMULATION, "simulate no real games")
+        return None if _turn_works(earlier, rules) else NoRealGames(NO_SIMULATION)
     source = "your own `miniopoly_game()`" if own.size else "the game"
     return dropped or Mistake(
         f"`final_cash` does not look like the results of {source}, at {rules.turns} turns a game: "
@@ -77,6 +82,7 @@ def _turn_works(earlier: Mapping[str, Any], rules: Rules) -> bool:
 
 
 def of_the_loop(games: dict[str, Any], rules: Rules) -> Collection[str]:
+    """The properties of the loop that fail."""
     try:
         return loop_mistakes.mistakes(games["watched"], rules)
     except Mistake:

@@ -73,11 +73,9 @@ def _mistakes(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
     if not ruined or game["result"] in (0, returned[ruin - 1][1]):  # a debt is the turn's mistake
         return
     if given[ruin : ruin + 1] == [returned[ruin - 1]] and any((cash or 0) > 0 for _, cash in returned[ruin:]):
-        text = f"Our scripted turn {ruin} ended {_place(returned[ruin - 1])}, but your game played on and let the"
-        yield (
-            "bankruptcy",
-            Mistake(f"{text} player recover. Bankruptcy ends the game.", "let a bankrupt player recover"),
-        )
+        text = f"Our scripted turn {ruin} ended {_place(returned[ruin - 1])}, but your game played on and let the "
+        text += "player recover. Bankruptcy ends the game."
+        yield "bankruptcy", Mistake(text, "let a bankrupt player recover")
     else:
         text = f"The player went bankrupt on our scripted turn {ruin}, but {call} returned {game['result']:g}, not 0."
         yield "zero", Mistake(text, "do not report bankruptcy as 0")

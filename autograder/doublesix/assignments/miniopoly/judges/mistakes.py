@@ -125,17 +125,17 @@ def suspects(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> list
 
 
 def advice(misreading: Misreading, found: list[Misreading]) -> str:
-    """The misreading's hint, naming every square on which the same mistake was found."""
-    if "SQUARES" not in misreading.hint:
+    """Its hint, naming every square on which the same mistake was found."""
+    if "{squares}" not in misreading.hint:
         return misreading.hint
     *others, last = sorted(square for other in found if other.hint == misreading.hint for square in other.value)
     where = f"squares {', '.join(map(str, others))} and {last}" if others else f"square {last}"
-    return misreading.hint.replace("SQUARES", where) + f" {_ALWAYS}" * (misreading.field == "charged" and bool(others))
+    return misreading.hint.format(squares=where) + f" {_ALWAYS}" * (misreading.field == "charged" and bool(others))
 
 
 def _squares(end: Any, gain: Any) -> Iterator[Misreading]:
     for square in FREE_SQUARES[1:]:
-        hint = "You charge rent on SQUARES, but a free square costs nothing."
+        hint = "You charge rent on {squares}, but a free square costs nothing."
         yield Misreading("rent", "charged", frozenset({square}), "pay on a free square", hint)
     for spared in (), (JAIL,), FREE_SQUARES, (*FREE_SQUARES, JAIL), (0,), (0, JAIL):
         others = frozenset(range(SQUARES)).difference(CARD_SQUARES, spared)
@@ -150,13 +150,13 @@ def _squares(end: Any, gain: Any) -> Iterator[Misreading]:
         yield Misreading("jail", "sent_to", state, "give jail a state of its own", hint)
     for square in range(SQUARES):
         if square in CARD_SQUARES:
-            hint = "You draw no card on SQUARES, and charge rent there instead."
+            hint = "You draw no card on {squares}, and charge rent there instead."
             yield Misreading("cards", "card_squares", frozenset({square}), "leave out a card square", hint)
         elif square != JAIL and (gain[end == square] < -SQUARES).any():
-            hint = "You draw a card on SQUARES, where the board has none."
+            hint = "You draw a card on {squares}, where the board has none."
             yield Misreading("cards", "card_squares", frozenset({square}), "draw a card on the wrong square", hint)
         elif square not in (*FREE_SQUARES, JAIL) and (gain[end == square] == 0).any():
-            hint = "You charge no rent on SQUARES. Only 0, 10 and 20 are free."
+            hint = "You charge no rent on {squares}. Only 0, 10 and 20 are free."
             yield Misreading("rent", "uncharged", frozenset({square}), "let an ordinary square go free", hint)
 
 
@@ -185,16 +185,14 @@ def _amounts(rules: Rules, start: Any, end: Any, gain: Any, chance: Any) -> Iter
         yield Misreading("doubles", "flat_bonus", bonus, "pay a flat bonus", hint)
         yours = f"Your doubles bonus is {bonus} times the die" if bonus else "You pay no doubles bonus"
         ours = f"it should be {rules.doubles_bonus} times the die" if rules.doubles_bonus else "these rules have none"
-        tip = " It goes by one die, not by the sum of both." * (
-            0 < bonus == 2 * rules.doubles_bonus != Rules.doubles_bonus
-        )
+        doubled = 0 < bonus == 2 * rules.doubles_bonus != Rules.doubles_bonus
+        tip = " It goes by one die, not by the sum of both." if doubled else ""
         name = "pay the wrong doubles bonus" if bonus else "pay no doubles bonus"
         yield Misreading("doubles", "doubles_bonus", bonus, name, f"{yours}, but {ours}.{tip}")
     for salary in extras(odd & lap):
         hint = f"GO pays {dollars(salary) if salary else 'nothing'} in your game, but it should pay ${SALARY}."
-        yield Misreading(
-            "go", "salary", salary, "pay the wrong salary at GO" if salary else "never pay the salary", hint
-        )
+        name = "pay the wrong salary at GO" if salary else "never pay the salary"
+        yield Misreading("go", "salary", salary, name, hint)
     drawn = [tally(gain, odd & ~lap & (end == square)) for square in CARD_SQUARES]
     drawn = [seen for seen in drawn if 1 < len(seen) <= 20]
     ours = f"but the cards are {_listed(rules.cards)}, equally likely."

@@ -101,13 +101,11 @@ def verdict(evidence: dict[str, Any], rules: Rules, alpha: float) -> Verdict:
 def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
     """The mistakes that can be named, and a counterexample for each rule that is broken in some other way."""
     rich, exact = plenty(rules), observed.exact
-    misreadings = sorted(diagnose(observed, rules, alpha), key=lambda misreading: list(POINTS).index(misreading.rule))
+    misreadings = sorted(diagnose(observed, rules, alpha), key=lambda one: list(POINTS).index(one.rule))
     rows = compare(observed, build(rules, misreadings))
     others = unexplained(rows, rules, exact, alpha)
-    broken = {*others, *(misreading.rule for misreading in misreadings)}
-    everywhere = any(
-        misreading.field == "charged" and misreading.value < set(FREE_SQUARES) for misreading in misreadings
-    )
+    broken = {*others, *(one.rule for one in misreadings)}
+    everywhere = any(one.field == "charged" and one.value < set(FREE_SQUARES) for one in misreadings)
     for misreading in misreadings:
         rule = misreading.rule
         if misreading.field == "charged":  # one wrong condition charges on every kind of square; so does a lack of jail

@@ -62,9 +62,8 @@ def _question(part: str, case: Case) -> Verdict:
         if 3 in work.models and any(mistake.key == "twice" for mistake in diagnosis.name(work.models[3], work)):
             work.charged.add(hint("in place", names="").name)
         for old in takewhile(part.__ne__, _QUESTIONS):
-            work.charged.update(
-                _tried(_QUESTIONS[old], case.earlier[old], work).mistakes if old in case.earlier else ()
-            )
+            if old in case.earlier:
+                work.charged.update(_tried(_QUESTIONS[old], case.earlier[old], work).mistakes)
     flags = [f"`{name}` is typed in, not computed." for name in found if found[name].get("typed")]
     return replace(_QUESTIONS[part](found, work), flags=tuple(flags))
 

@@ -67,9 +67,9 @@ def _row_30(model: Model, work: Work) -> list[KnownMistake]:
     inherited = [*work.consequences(stage), *(old.matrix for old in work.before(stage))]
     if any(same(row, old[GO_TO_JAIL]) for old in inherited):
         return []
-    for stuck, fault in ((np.zeros(40), "empty"), (np.eye(40)[GO_TO_JAIL], "absorbing")):
+    for stuck, how in ((np.zeros(40), "empty"), (np.eye(40)[GO_TO_JAIL], "absorbing")):
         if same(row, stuck):
-            return [hint("stuck on 30", fault=fault)]
+            return [hint("stuck on 30", how=how)]
     # The student's mistakes in other rows reach a roll from 30 too, and may be larger there.
     slack = 2 * abs(model.matrix - exact.chain(stage, work.rules))[ROWS].sum(axis=1).max()
     return [hint("row 30")] if all(abs(row - roll).sum() > slack for roll in rolls) else []

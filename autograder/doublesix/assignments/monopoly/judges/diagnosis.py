@@ -1,15 +1,14 @@
 """Naming what is wrong with a matrix, from its entries alone: up to two known mistakes at once."""
 
 import functools
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 
 from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.judges.exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, to
+from doublesix.assignments.monopoly.judges.exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, law_of, to
 from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint
 from doublesix.assignments.monopoly.judges.layouts import Layout
 from doublesix.assignments.monopoly.judges.work import ROWS, Model, Work, same
@@ -28,20 +27,15 @@ from doublesix.checking.matrices import ENTRY, Floats
 
 Change = Callable[[Deck], Deck]
 
-
-def _law(totals: Iterable[int]) -> dict[int, float]:
-    counts = Counter(totals)
-    return {total: ways / counts.total() for total, ways in counts.items()}
-
-
+_NO_SIX = law_of(map(sum, product(range(1, 6), repeat=2)))
 _LAWS = [
     ("", TWO_DICE),
-    ("even totals", _law(range(2, 13))),
-    ("one die", _law(range(1, 7))),
-    ("no six", _law(map(sum, product(range(1, 6), repeat=2)))),
-    ("no six", {total: p * 25 / 36 for total, p in _law(map(sum, product(range(1, 6), repeat=2))).items()}),
-    ("from zero", _law(map(sum, product(range(6), repeat=2)))),
-    ("unordered", _law(map(sum, combinations_with_replacement(range(1, 7), 2)))),
+    ("even totals", law_of(range(2, 13))),
+    ("one die", law_of(range(1, 7))),
+    ("no six", _NO_SIX),
+    ("no six", {total: p * 25 / 36 for total, p in _NO_SIX.items()}),
+    ("from zero", law_of(map(sum, product(range(6), repeat=2)))),
+    ("unordered", law_of(map(sum, combinations_with_replacement(range(1, 7), 2)))),
     ("overwritten", dict.fromkeys(TWO_DICE, 1 / 36)),
     ("counts", {total: p * 36 for total, p in TWO_DICE.items()}),
     ("no twelve", {total: p for total, p in TWO_DICE.items() if total < 12}),
@@ -79,13 +73,12 @@ def _counterexample(model: Model, work: Work) -> KnownMistake:
     """The first wrong entry, which way it is off, and where the others are."""
     wrong = np.argwhere(model.errors)
     (start, end), columns = wrong[0], sorted(set(wrong[:, 1]))
-    fault = "too high" if model.errors[start, end] > 0 else "too low"
-    fault += (
-        "" if same(model.expected[start], exact.chain(model.stage, work.rules)[start]) else " for your earlier matrix"
-    )
+    how = "too high" if model.errors[start, end] > 0 else "too low"
+    if not same(model.expected[start], exact.chain(model.stage, work.rules)[start]):
+        how += " for your earlier matrix"
     where = f"column{'s' * (len(columns) > 1)} {', '.join(map(str, columns))}" if len(columns) < 9 else "many columns"
     kind = "unnamed" if model.stage else "dice"
-    return hint("entry", kind, start=start, end=end, seen=model.matrix[start, end], fault=fault, where=where)
+    return hint("entry", kind, start=start, end=end, seen=model.matrix[start, end], how=how, where=where)
 
 
 def _never_adds(model: Model, work: Work) -> bool:
@@ -119,14 +112,14 @@ def card_moves(model: Model, work: Work) -> Iterator[tuple[Floats, list[KnownMis
 
 
 def _with_cards(model: Model, work: Work) -> Iterator[list[KnownMistake]]:
-    """Compare what each card square does with decks that have known faults."""
+    """Compare what each card square does with decks that have known mistakes."""
     deck = exact.deck(model.stage, work.rules)
     stays = np.eye(40, dtype=bool)[list(deck.squares)]
     for moves, known in card_moves(model, work):
         if model.stage == 1 and same(moves, -1.0 * stays):
             yield [hint("lost on 30"), *known]
         for right, other in [(deck, []), *_other_terms(moves, model.stage, work.rules)]:
-            steps, causes = _faulty_decks(right, model.stage)
+            steps, causes = _wrong_decks(right, model.stage)
             for match in np.flatnonzero((abs(steps - moves)[:, ~stays] < 100 * ENTRY).all(axis=1))[:1]:
                 # A card that is missing may leave the rows short by just that card, and that is no second mistake.
                 fits = (abs(steps[[0, match]][:, stays] - 1 - moves[stays]) < 100 * ENTRY).any(axis=0).all()
@@ -160,7 +153,7 @@ def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck
 
 
 @functools.lru_cache(16)
-def _faulty_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[KnownMistake]]]:
+def _wrong_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[KnownMistake]]]:
     """The card squares' rows under no, one and two changes to the deck, and the mistakes behind each."""
     changes = list(_changes(deck, stage))
     chosen = [(), *combinations(changes, 1), *combinations(changes, 2)]

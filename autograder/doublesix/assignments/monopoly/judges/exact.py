@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -43,8 +43,13 @@ def ahead(stops: tuple[int, ...]) -> Card:
     return tuple(min(stops, key=lambda stop: (stop - square) % 40) for square in CHANCE)
 
 
+def law_of(totals: Iterable[int]) -> dict[int, float]:
+    counts = Counter(totals)
+    return {total: ways / counts.total() for total, ways in counts.items()}
+
+
 BACK_THREE = tuple(square - 3 for square in CHANCE)
-TWO_DICE = {total: ways / 36 for total, ways in Counter(map(sum, product(range(1, 7), repeat=2))).items()}
+TWO_DICE = law_of(map(sum, product(range(1, 7), repeat=2)))
 
 
 def deck(stage: int, rules: Rules, jail: int = JAIL) -> Deck:

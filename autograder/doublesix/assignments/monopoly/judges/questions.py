@@ -92,6 +92,5 @@ def income(found: Mapping[str, Any], work: Work, hotels: bool) -> Verdict:
         return Verdict(rent.share / 2, f"{mistake.message}\n{rent.message}", rent.mistakes + mistake.verdict().mistakes)
     right = groups[0] == true.group
     share = (1 + rent.share) / 2 if keys <= {"few figures"} else max(rent.share, NEARLY * right)
-    return Verdict(
-        share, f"`{group_name}` {'is correct' if right else 'goes with your rent'}.\n{rent.message}", rent.mistakes
-    )
+    message = f"`{group_name}` {'is correct' if right else 'goes with your rent'}.\n{rent.message}"
+    return Verdict(share, message, rent.mistakes)

@@ -46,9 +46,8 @@ def plot(stage: int, case: Case) -> Verdict:
     if "no stems" in mistakes.keys() - paid and any(one["unread"] for one in drawn):  # dots on hand-made stems, perhaps
         return Doubt(plots.UNREAD).verdict(share)
     lines = [mistake.message + _PAID * (key in paid) for key, mistake in mistakes.items()]
-    return Verdict(
-        share, "\n".join(lines) or "Correct.", tuple(mistakes[key].name for key in mistakes if key not in paid)
-    )
+    names = tuple(mistake.name for key, mistake in mistakes.items() if key not in paid)
+    return Verdict(share, "\n".join(lines) or "Correct.", names)
 
 
 def _heights(drawn: list[Plot]) -> list[float]:
@@ -99,11 +98,8 @@ def _wanted(stage: int, work: Work, case: Case) -> list[Floats]:
 
 def _mistakes(stage: int, shown: Shown, work: Work) -> Mistakes | None:
     """None if the axis limits leave nothing to see."""
-    series, title, mistakes = (
-        shown.series,
-        shown.plot["title"],
-        {key: hint(key, **shown.mistakes[key]) for key in shown.mistakes},
-    )
+    series, title = shown.series, shown.plot["title"]
+    mistakes = {key: hint(key, **facts) for key, facts in shown.mistakes.items()}
     if series["kind"] != "stems" and not (series["kind"] == "bars" and series["width"].max() <= 0.3):
         mistakes["no stems"] = hint("no stems")
     if not title:

@@ -165,9 +165,8 @@ class Work:
         for layout in (layout for layout in LAYOUTS if layout.size == len(raw)):
             # Rounded and weighted, so that the plainer reading wins unless another fits much better.
             gaps = abs(expected - layout.read(raw)[rows]).sum(axis=(1, 2)).round(3)
-            fits.append(
-                (gaps.min() * (1 + ("shifted" in layout.habits) + layout.transposed / 4), layout, pairs[gaps.argmin()])
-            )
+            weight = 1 + ("shifted" in layout.habits) + layout.transposed / 4
+            fits.append((gaps.min() * weight, layout, pairs[gaps.argmin()]))
         _, layout, pair = min(fits, key=lambda fit: fit[0])
         return Model(stage, raw, layout, *pair)
 
@@ -186,11 +185,11 @@ class Work:
                     if not same(sums := after.sum(axis=1, keepdims=True), np.ones(1)):
                         yield before, after / np.where(sums > ENTRY, sums, 1)
                 # Code that starts again from the rules may draw no card where only its earlier mistake put the player.
-                mistake = model.matrix - model.expected
-                touched = [square for square in deck.squares if abs(mistake[ROWS, square]).max() > ENTRY]
+                excess = model.matrix - model.expected
+                touched = [square for square in deck.squares if abs(excess[ROWS, square]).max() > ENTRY]
                 for count in range(1, len(touched) + 1) if model.stage == stage - 1 else ():
                     for spared in map(list, combinations(touched, count)):
-                        yield model.matrix, model.matrix @ step - mistake[:, spared] @ (step - np.eye(40))[spared]
+                        yield model.matrix, model.matrix @ step - excess[:, spared] @ (step - np.eye(40))[spared]
 
     def jails(self, stage: int) -> list[int]:
         """Where the student's earlier models put a jailed player, since their cards will do the same."""

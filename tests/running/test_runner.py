@@ -82,6 +82,13 @@ def test_outputs_and_scores_equal_those_of_nbgraders_executor(runner, tmp_path, 
         assert essence(mine) == essence(theirs), mine.source
 
 
+def test_a_figure_is_rendered_once(runner):
+    count = "Agg.draw = lambda canvas, draw=Agg.draw: drawn.append(draw(canvas))"
+    start = "import matplotlib.pyplot as plt\nfrom matplotlib.backends.backend_agg import FigureCanvasAgg as Agg"
+    outcome = run(runner, start, f"drawn = []\n{count}", "plt.plot([1, 2]);", "len(drawn)")
+    assert (shown(outcome, 2)[:7], shown(outcome)) == ("<Figure", "1")
+
+
 def test_a_missing_kernel_is_our_fault(runner, tmp_path):
     other = notebook("1")
     other.metadata.kernelspec = {"name": "nonesuch", "language": "R", "display_name": "R"}

@@ -20,7 +20,6 @@ def main() -> None:
     gc.disable()
     ready = kernel.Kernel(setup)
     ready.rehearse()
-    gc.collect()
     gc.freeze()  # Or each fork's first collection would copy every page.
     gc.enable()
     keep_freed_memory()

@@ -61,6 +61,7 @@ def environment(limits: Limits) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages save most of the time that fresh memory costs.
         "JOBLIB_MULTIPROCESSING": "0",
     }
 

@@ -17,15 +17,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
-
-import nbformat
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, Any, Self
 
 from doublesix.running import launch, sandbox, wire
 from doublesix.running.jobs import Job, Limits, Outcome, RunnerFault
 from doublesix.running.launch import Program
 from doublesix.statements.failures import Cause
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 
 class Runner:
@@ -77,6 +77,8 @@ class Runner:
                 self._server.wait()
 
     def run(self, job: Job) -> Outcome:
+        import nbformat  # here, so that the fork server can be started before the slow imports
+
         notebook = nbformat.from_dict(job.notebook)
         request: wire.Message = {"folder": str(job.folder.resolve()), "seed": job.seed, "saved_run": job.saved_run}
         if not _is_python(notebook):
@@ -152,13 +154,13 @@ class Runner:
         return RunnerFault(f"{cause}." + (f" The runner's last message was: {said[-1]}" if said else ""))
 
 
-def _is_python(notebook: NotebookNode) -> bool:
+def _is_python(notebook: "NotebookNode") -> bool:
     kernel = notebook.metadata.get("kernelspec", {})
     language = kernel.get("language") or kernel.get("name", "python")
     return str(language).lower().startswith("python")
 
 
-def _is_test(cell: NotebookNode) -> bool:
+def _is_test(cell: "NotebookNode") -> bool:
     marks = cell.metadata.get("nbgrader", {})
     return bool(marks.get("grade") and not marks.get("solution"))
 

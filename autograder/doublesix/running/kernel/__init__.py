@@ -69,6 +69,8 @@ class Kernel:
             for name in _LIBRARIES.split():
                 importlib.import_module(name)
         conditions.show_figures_inline(self.shell)
+        # After each cell pyplot would draw its figures for a screen, and throw that away before they are shown.
+        vars(sys.modules["matplotlib.pyplot"])["draw_all"] = lambda force=False: None
         hook.state.checks = setup.checks
         for suite in suites.everything(setup.checks):
             for name in filter(suite.has, suites.PUBLIC):

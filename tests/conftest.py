@@ -1,25 +1,73 @@
+# ruff: noqa: E402
+import gc
+import os
 import shutil
 import signal
 import subprocess
+import sys
 from multiprocessing.process import BaseProcess
 
 import pytest
+
+# As the command does, and for the same reasons: see `cli._run`. Both must come before the libraries are imported.
+sys.modules.setdefault("rfc3987_syntax", None)
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.disable()  # until the tests are collected
+
+import jsonschema
+from hypothesis import settings
 from support import small
 from support.browser import chromium, page  # noqa: F401
 
 from doublesix import release
 from doublesix.course import starter
 from doublesix.course.folder import Course
+from doublesix.running.launch import keep_freed_memory
 
 
 def pytest_addoption(parser):
     parser.addoption("--whole-corpus", action="store_true", help="compare every made-up answer with stock nbgrader")
-    parser.addoption("--quick", action="store_true", help="skip each test that would start a kernel or other process")
+    parser.addoption("--quick", action="store_true", help="start no process, and try a tenth of the random examples")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "kernel: --quick skips it at once, as it has much to do before its first process"
+    )
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage would walk through all the libraries."""
+    gc.freeze()
+    gc.enable()
+    keep_freed_memory()
+
+
+def pytest_collection_modifyitems(config, items):
     """The longest files go first, so that no worker is left with one at the end."""
     items.sort(key=lambda item: item.path.stem not in ("test_grade", "test_install"))
+    if config.option.quick:
+        for item in items:
+            seed = item.callspec.params.get("seed") if hasattr(item, "callspec") else None
+            if item.get_closest_marker("kernel"):
+                item.add_marker(pytest.mark.skip("it starts a process"))
+            elif isinstance(seed, int) and seed % 10:
+                item.add_marker(pytest.mark.skip("one seed in ten is tried"))
+        for test in {item.function for item in items}:
+            if usual := getattr(test, "_hypothesis_internal_use_settings", None):
+                test._hypothesis_internal_use_settings = settings(usual, max_examples=1 + usual.max_examples // 10)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _schemas_trusted():
+    """nbgrader has its own schema checked again for each cell, which takes ten times as long as checking the cell."""
+
+    def validate(instance, schema):
+        jsonschema.validators.validator_for(schema)(schema).validate(instance)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jsonschema, "validate", validate)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -58,11 +58,12 @@ def as_run(nb):
 
 
 def grade(assignment, answers=None, rules=None, blank=False, limits=None, ran=False):
+    started = runner(limits)  # first, so that it warms up meanwhile, and --quick skips at once
     with tempfile.TemporaryDirectory() as handed_in, tempfile.TemporaryDirectory() as scratch:
         path = Path(handed_in, f"{assignment}.ipynb")
         filled = notebook(assignment, answers, rules, blank)
         nbformat.write(as_run(filled) if ran else filled, path)
-        return mark(runner(limits), built(assignment, rules), "made-up", [path], Path(scratch)).result
+        return mark(started, built(assignment, rules), "made-up", [path], Path(scratch)).result
 
 
 def lost(result):

@@ -34,7 +34,7 @@ def points(cell: NotebookNode) -> float:
 
 
 def public_text(cell: NotebookNode) -> str:
-    """A task cell keeps its mark scheme for the marker; this is its source without it."""
+    """The cell's source without its mark scheme, which is for the marker."""
     return re.sub(r"(?m)^.*BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME.*", "", cell.source)
 
 
@@ -57,12 +57,11 @@ def check_line(cell: NotebookNode) -> CheckLine | None:
 @functools.cache
 def _parse(source: str, key: str) -> CheckLine | None:
     try:
-        tree = strict(re.sub(r"(?m)^[%!].*", "", source))
         found = [
             CheckLine(
                 *map(ast.literal_eval, call.args), **{str(k.arg): ast.literal_eval(k.value) for k in call.keywords}
             )
-            for call in ast.walk(tree)
+            for call in ast.walk(_tree(source))
             if isinstance(call, ast.Call) and re.fullmatch(r"(.*doublesix.*\.)?check", ast.unparse(call.func))
         ]
         if len(found) > 1:
@@ -70,9 +69,19 @@ def _parse(source: str, key: str) -> CheckLine | None:
     except (SyntaxError, ValueError, TypeError) as error:
         raise Refusal(
             f"The check in test cell {key!r} cannot be read ({error}). "
-            'Write one to a cell, with plain values: __import__("doublesix").check("suite.name", points=5)'
+            'Write one to a cell, with plain values: _doublesix.check("suite.name", points=5)'
         ) from None
     return found[0] if found else None
+
+
+def _tree(source: str) -> ast.Module:
+    try:
+        return strict(source)
+    except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow to import, and few tests have magics
+
+        # Below a first line, a cell magic such as %%time does not turn the rest of the cell into a string.
+        return strict(TransformerManager().transform_cell(f"pass\n{source}"))
 
 
 def check_lines(notebook: NotebookNode) -> list[CheckLine]:

@@ -42,8 +42,11 @@ class HookState:
 state = HookState()
 
 
-def watch() -> None:
-    """Start recording figures, and note the notebook's folder before the student's code can leave it."""
+def watch(suite: str | None = None) -> None:
+    """Start recording figures, and note the notebook's folder before the student's code can leave it.
+
+    With the name of a suite, also call the `watch` of its probes, if they have one.
+    """
     figures.record()
     if "folder" not in state.memo:
         state.memo["folder"] = Path.cwd()
@@ -53,6 +56,10 @@ def watch() -> None:
             state.checks = above[0] / "checks" if above else None
             if os.environ.get("NBGRADER_EXECUTION") == "autograde":
                 state.stepper = stock.set_up(get_ipython(), above[0] if above else None)
+    if suite:
+        probes = suites.locate(suite, state.checks)[0].module("probes")
+        if hasattr(probes, "watch"):
+            probes.watch()
 
 
 def check(name: str, points: float, rules: dict[str, Any] | None = None) -> None:

@@ -171,7 +171,7 @@ MISTAKES = {
     ),
     "analyze reads fixed names": Wrong(analyze(*_FIXED), {"analyze"}, "still opened rolls.csv and rounds.csv"),
     "analyze reads globals": Wrong(
-        simulate("    n =", "    global rolls, rounds\n    n =")
+        {"simulate": edit(SIMULATE, "    n =", "    global rolls, rounds\n    n =") + "simulate()"}
         | analyze("rolls, rounds = pd.read_csv(rolls_file), pd.read_csv(rounds_file)", "pass"),
         {"analyze"},
         "Neither that nor the report",

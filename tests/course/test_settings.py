@@ -15,6 +15,13 @@ from doublesix.errors import Refusal, log
 from doublesix.running.jobs import Limits
 
 
+@pytest.fixture(autouse=True)
+def _logged_once(monkeypatch):
+    """Whichever handlers an earlier test's command has left behind."""
+    monkeypatch.setattr(log, "handlers", [])
+    monkeypatch.setattr(log, "propagate", True)
+
+
 def configured(root, text):
     root.mkdir(exist_ok=True)
     (root / "nbgrader_config.py").write_text(text, encoding="utf-8")
@@ -87,8 +94,7 @@ def test_the_old_names_of_each_command_are_honoured(tmp_path):
     assert (config.Autograde.permissions, config.GenerateAssignment.permissions) == (640, 600)
 
 
-def test_what_cannot_be_honoured_is_named_once(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(log, "propagate", True)
+def test_what_cannot_be_honoured_is_named_once(tmp_path, caplog):
     named = {
         "Autograde.autograde_preprocessors": "['nbgrader.preprocessors.Execute']",
         "Autograde.create_student": "False",
@@ -108,8 +114,7 @@ def test_what_cannot_be_honoured_is_named_once(tmp_path, caplog, monkeypatch):
     assert re.findall(r"[:,] c\.(\w+\.\w+)", warning) == list(named)
 
 
-def test_the_starters_settings_are_all_honoured(course, caplog, monkeypatch):
-    monkeypatch.setattr(log, "propagate", True)
+def test_the_starters_settings_are_all_honoured(course, caplog):
     assert course.config and course.limits == Limits() and not caplog.messages
 
 

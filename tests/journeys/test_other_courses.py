@@ -135,11 +135,14 @@ def test_what_may_be_meant_is_released_once_accepted(tmp_path, capsys):
     cells = [new_markdown_cell(f"Type `{line}`"), cell("hello", "Autograded answer", line)]
     cells += [*question(answer="# YOUR CODE HERE"), cell("free", "Autograder tests", "import os", 1)]
     cells += [new_code_cell("1 / 0"), new_code_cell("[][0]", metadata={"tags": ["raises-exception"]})]
+    cells += [new_markdown_cell("Run `z = 1` in a cell of your own."), cell("own", "Autograder tests", "assert z", 1)]
     course = write(tmp_path / "ours", a=cells)
     assert cli(course.root, "release") == 1 and not course.path("release", "ps").exists()
     said = capsys.readouterr().err
-    assert said.count("- warning") == 4 and "- error" not in said and "--accept" in said
-    assert all(words in said for words in ["answer to hello", "none for x", "1 of 1 in free", "ZeroDivisionError"])
+    assert said.count("- warning") == 5 and "- error" not in said and "--accept" in said
+    assert all(
+        words in said for words in ["answer to hello", "none for x", "`z`", "1 of 1 in free", "ZeroDivisionError"]
+    )
     assert both(course, {"right": {"x": "x = 1"}}, "--accept") == {"right": 2}
 
 

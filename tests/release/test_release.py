@@ -46,6 +46,7 @@ def test_the_committed_notebooks_match_the_masters(course, name):
     ("change", "complaint"),
     [
         ({"plain_test": "assert double(2) == 5"}, "the solution earns 0 of 2 in plain_test"),
+        ({"plain_test": "assert duoble(2) == 4"}, "error: the solution earns 0 of 2 in plain_test"),
         ({"plain_test": "assert callable(double)"}, "a blank notebook earns 2 of 2"),
         ({"title": "# Sums (10 points)"}, "are worth 9"),
         ({"title": "Hint: `return sum([x, x]) + 0 * x + 0 * x + 0 * x`"}, "from the answer to double"),
@@ -114,6 +115,8 @@ SIGNATURE = "def compute_the_value(first_argument, second_argument, n):"
         (LINES[0], LINES[:1], True),
         ("\n".join(LINES[:3]), LINES, True),
         (LINES[0], LINES, False),
+        (nbformat.v4.new_code_cell("\n".join(LINES[:3])), LINES, False),
+        (nbformat.v4.new_code_cell("\n".join(LINES[:5])), LINES, True),
         (SIGNATURE, [SIGNATURE, "    return n"], False),
         (
             "# Add the first argument to the second argument, twice",

@@ -114,9 +114,7 @@ class Settings:
         except Exception as error:
             raise Refusal(f"nbgrader_config: {str(error).rstrip('.')}; correct that.") from error
         if unheeded := sorted({*_unheeded(app.config), *self._unheeded_timeout()}):
-            log.warning(
-                "Only nbgrader's own commands follow these settings; doublesix cannot: %s.", ", ".join(unheeded)
-            )
+            log.warning("doublesix does not follow these settings: %s.", ", ".join(unheeded))
         return app.config
 
     @property

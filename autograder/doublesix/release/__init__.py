@@ -68,10 +68,11 @@ def _trial(runner: Runner, one: Draft, form: str) -> Iterator[Complaint]:
                 one.solutions[name] = execute(runner, assignment, Job(notebook, scratch, seed=1654)).notebook
                 yield from proof.runs_cleanly(assignment, name, one.solutions[name])
             else:
-                checks = run(runner, assignment, name, notebook, scratch)[1]
-                yield from (proof.solution_earns_all if form == "solved" else proof.blank_earns_none)(
-                    assignment, checks
-                )
+                executed, checks = run(runner, assignment, name, notebook, scratch)
+                if form == "solved":
+                    yield from proof.solution_earns_all(assignment, executed, checks)
+                else:
+                    yield from proof.blank_earns_none(assignment, checks)
 
 
 def _settle(complaints: dict[str, list[Complaint]], accept: bool) -> None:

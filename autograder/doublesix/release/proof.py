@@ -38,15 +38,17 @@ class Complaint(NamedTuple):
     text: str
 
 
-def solution_earns_all(assignment: Assignment, checks: Sequence[CheckResult]) -> Iterator[Complaint]:
+def solution_earns_all(
+    assignment: Assignment, executed: NotebookNode, checks: Sequence[CheckResult]
+) -> Iterator[Complaint]:
     for check in checks:
         place = _place(assignment, check.notebook, check.id)
         if check.status == "error" and not check.doubt:
             yield Complaint(Weight.ERROR, f"the check in {place} fails: {(check.fault or check.message).strip()}")
         elif check.status in ("failed", "partial", "error"):
             text = f"the solution earns {check.score:g} of {check.max_score:g} in {place}"
-            if check.part in _unsolved(assignment.templates[check.notebook]):
-                yield _about_a_run(assignment, Weight.WARNING, f"{text}, as the master has none for {check.part}")
+            if left := _left_to_students(assignment.templates[check.notebook], executed, check):
+                yield _about_a_run(assignment, Weight.WARNING, f"{text}, as the master has none for {left}")
             else:
                 yield _about_a_run(assignment, Weight.ERROR, f"{text}: {check.doubt or check.message}")
 
@@ -122,7 +124,9 @@ def _points_add_up(notebook: NotebookNode, in_all: float) -> Iterator[str]:
 
 
 def _nothing_leaks(assignment: Assignment, public: dict[str, str]) -> Iterator[str]:
-    """An answer leaks where a third of it can be read: a line or two in common with an example are no secret."""
+    """An answer leaks where a third of it can be read, or three quarters in code, which may be its worked example."""
+    cells = (cell for template in assignment.templates.values() for cell in template.released.cells)
+    examples = {_squeezed(cell.source) for cell in cells if cell.cell_type == "code"}
     for place, text in public.items():
         if mark := _MARK.search(text):
             yield f"students would see {mark[0].strip()[:80]!r} in {place}; check its spelling and the cell's type"
@@ -135,7 +139,7 @@ def _nothing_leaks(assignment: Assignment, public: dict[str, str]) -> Iterator[s
             runs += [lines] * (len(whole) >= _TELLING // 2)
             for place, text in public.items():
                 shown = dict.fromkeys(line for run in runs if _squeezed("".join(run)) in text for line in run)
-                if shown and 3 * len(_squeezed("".join(shown))) >= len(whole):
+                if shown and len(_squeezed("".join(shown))) / len(whole) >= (3 / 4 if text in examples else 1 / 3):
                     yield f"students would see {max(shown, key=len)[:60]!r}, from the answer to {key}, in {place}"
                     break
 
@@ -152,8 +156,14 @@ def _answers(template: Template) -> dict[str, list[str]]:
     return answers
 
 
-def _unsolved(template: Template) -> set[str]:
-    return {key for key, lines in _answers(template).items() if not lines}
+def _left_to_students(template: Template, executed: NotebookNode, check: CheckResult) -> str | None:
+    """What a test needs and the master lacks: an answer that is only a stub, or a name that only a prompt sets."""
+    prompts = "\n".join(cell.source for cell in executed.cells if cell.cell_type != "code")
+    for output in next(cell for cell in executed.cells if cell_id(cell) == check.id).outputs:
+        missing = re.match(r"name '(\w+)' is not defined", output.get("evalue", ""))
+        if missing and re.search(rf"\b{missing[1]} *=|\b(def|class|import|as) {missing[1]}\b", prompts):
+            return f"`{missing[1]}`"
+    return check.part if _answers(template).get(check.part) == [] else None
 
 
 def _squeezed(text: str) -> str:

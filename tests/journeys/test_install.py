@@ -1,14 +1,19 @@
 """The demo from a wheel, outside the checkout and with nothing on PATH, and stock nbgrader on the same class."""
 
+import ast
 import os
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support.harness import ASSIGNMENTS, ROOT
 from support.peer import stock
 
@@ -60,3 +65,17 @@ def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
         assert "never show a 6" in page
     assert stock(ours.root, "export").returncode == 0
     assert len((ours.root / "grades.csv").read_text().splitlines()) == 1 + 3 * 4
+
+
+def test_every_library_that_the_source_imports_is_declared():
+    imported = set()
+    for path in (ROOT / "autograder").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name.split(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.split(".")[0])
+    owners = metadata.packages_distributions()
+    needed = {canonicalize_name(owners[name][0]) for name in imported - {"doublesix", *sys.stdlib_module_names}}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert needed - {Requirement(need).name for need in project["dependencies"]} == set()

@@ -6,9 +6,9 @@ import random
 import pytest
 from support.harness import ASSIGNMENTS, notebook, submit
 from support.peer import stock
+from support.small import marks_of
 
 from doublesix.course.grade import grade_course
-from doublesix.course.gradebook import read_marks
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
@@ -18,7 +18,7 @@ def test_both_graders_give_the_same_scores(course, name, request):
         for key in answers if request.config.getoption("--whole-corpus") else rng.sample(sorted(answers), 1):
             submit(course, "".join(c if c.isalnum() else "_" for c in key), name, notebook(name, answers[key]))
     assert not any(result.needs_instructor for result in grade_course(course).results)
-    ours = read_marks(course, name)
+    ours = marks_of(course, name)
     done = stock(course.root, "autograde", name, "--force")
     assert done.returncode == 0, done.stderr
-    assert read_marks(course, name) == ours
+    assert marks_of(course, name) == ours

@@ -7,10 +7,10 @@ from nbformat.v4 import new_notebook
 from nbgrader.exchange.abc import Exchange
 from nbgrader.preprocessors import AssignLatePenalties
 from support.lms_course import CONFIG, mark, take, tiny_course  # noqa: F401
+from support.small import marks_of
 
 from doublesix.course.deadlines import PercentPerDay, apply_penalties, handed_in_at, read_deadlines, set_deadline
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import read_marks
 from doublesix.errors import Problem, Refusal
 from doublesix.lms.export import export
 
@@ -33,7 +33,7 @@ def late(tiny):
 
 
 def penalties(course):
-    return {student: marks.late_penalty for student, marks in read_marks(course, "dice").items()}
+    return {student: marks.late_penalty for student, marks in marks_of(course, "dice").items()}
 
 
 def test_moving_the_deadline_corrects_the_penalty(late):

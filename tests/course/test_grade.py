@@ -13,18 +13,25 @@ import pytest
 from support.peer import stock
 from support.small import book_of, cli, edit, hand_in
 
-from doublesix.course import grade, state
+from doublesix.course import provenance, state
 from doublesix.course.current import standings
 from doublesix.course.folder import Course
 from doublesix.course.grade import grade_course
-from doublesix.course.gradebook import Recorder, read_marks
+from doublesix.course.gradebook import Recorder
+from doublesix.course.provenance import tracker
 from doublesix.grading import submission
 from doublesix.notebooks.worked import answered
 from doublesix.release import draft, publish
 
 
 def totals(course):
-    return {student: marks.total for student, marks in read_marks(course, "sums").items()}
+    with course.gradebook() as book:
+        return {submission.student_id: submission.score for submission in book.assignment_submissions("sums")}
+
+
+def unmarked(course, cell):
+    with course.gradebook() as book:
+        return book.find_grade(cell, "sums", "sums", "a").auto_score is None
 
 
 def mark_by_hand(course, student):
@@ -88,10 +95,10 @@ def test_a_fault_in_a_check_is_never_a_zero(sums, half, capsys):
     printed = capsys.readouterr()
     assert [check["status"] for check in json.loads(printed.out)[0]["checks"]] == ["passed", "error", "manual"]
     assert "ZeroDivisionError" in printed.err
-    assert ("sums", "double_test") in read_marks(sums, "sums")["a"].unmarked
+    assert unmarked(sums, "double_test")
     if half == "judges":
         assert stock(sums.root, "autograde", "sums", "--force").returncode != 0
-        assert ("sums", "double_test") in read_marks(sums, "sums")["a"].unmarked
+        assert unmarked(sums, "double_test")
 
 
 def test_a_failure_of_ours_on_one_submission_spares_the_others(sums, monkeypatch):
@@ -151,7 +158,9 @@ def test_a_link_in_a_submission_is_not_followed(sums):
     assert [path.name for path in sums.path("autograded", "sums", "a").iterdir()] == ["sums.ipynb"]
 
 
-@pytest.mark.parametrize(("owner", "step"), [(grade, "swap_in"), (Recorder, "record"), (state, "write_atomically")])
+@pytest.mark.parametrize(
+    ("owner", "step"), [(provenance, "save"), (tracker, "swap_in"), (Recorder, "record"), (state, "write_atomically")]
+)
 def test_a_full_disk_at_any_step_loses_nothing(sums, owner, step, monkeypatch, capsys):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -163,7 +172,8 @@ def test_a_full_disk_at_any_step_loses_nothing(sums, owner, step, monkeypatch, c
         patch.setattr(owner, step, full)
         assert cli(sums.root, "grade") == 1
     assert "No space left" in capsys.readouterr().err
-    assert totals(sums) == {"a": 4} and standings(sums, "sums")[0].problem
+    result = standings(sums, "sums")[0]
+    assert (totals(sums), result.problem and "held") == (({"a": 6}, None) if owner is state else ({"a": 4}, "held"))
     assert grade_course(sums).ran == 1 and totals(sums) == {"a": 6}
 
 

@@ -165,16 +165,6 @@ def test_students_and_assignments_are_found_in_any_layout(tmp_path, structure):
     assert (course.assignments(), course.students("one"), course.students("two")) == (["one"], ["a*"], ["b"])
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot have such a name")
-def test_a_folder_named_in_latin_1_is_passed_over_and_reported(sums, caplog, monkeypatch):
-    monkeypatch.setattr(log, "propagate", True)
-    for name in "José".encode(), "José".encode("latin-1"):
-        sums.path("submitted", "sums", os.fsdecode(name)).mkdir(parents=True)
-    assert sums.students("sums") == sums.students("sums") == ["José"]
-    [warning] = caplog.messages
-    assert "submitted/Jos" in warning and warning.isascii() and len(sums.misnamed) == 1
-
-
 @pytest.mark.parametrize("name", ["why?", "my%20course", "a#b c&d"])
 @pytest.mark.parametrize("text", ["", "import os\nc.NbGrader.db_url = f'sqlite:///{os.getcwd()}/gradebook.db'"])
 def test_the_gradebook_is_in_the_course_whatever_its_path(tmp_path, name, text):

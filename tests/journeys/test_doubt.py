@@ -7,11 +7,10 @@ import pytest
 from corpus.miniopoly import CARD, GAMES, edit, turn
 from support.harness import as_run, grade, lost, notebook, submit, waiting
 from support.peer import stock
-from support.small import cli, hand_in
+from support.small import cli, hand_in, marks_of
 
 from doublesix.course.current import standings
 from doublesix.course.grade import grade_course
-from doublesix.course.gradebook import read_marks
 from doublesix.gradescope.results import to_gradescope
 
 ON_A_LAPTOP = "FACTOR = int(open('C:/Users/me/factor.txt').read())\ndef double(x):\n    return x and FACTOR * x"
@@ -80,9 +79,9 @@ def test_a_judge_may_doubt_and_what_is_certain_counts_on_gradescope_and_under_nb
     page = to_gradescope(grade_course(sums).results[0], "hidden")
     assert page["score"] == 3 and page["extra_data"]["needs_instructor"]
     assert "NEEDS A LOOK: double. It is smudged." in page["output"] and "needs a look" in page["tests"][1]["name"]
-    assert ("sums", "double_test") in read_marks(sums, "sums")["a"].unmarked
+    assert "sums/double_test" in marks_of(sums, "sums")["a"].unmarked
     assert stock(sums.root, "autograde", "sums", "--force").returncode == 0
-    assert read_marks(sums, "sums")["a"].total == 3
+    assert marks_of(sums, "sums")["a"].total == 3
     assert [*standings(sums, "sums")[0].doubts] == ["It is smudged."]
 
 
@@ -92,7 +91,7 @@ def test_stock_nbgrader_carries_on_too_and_says_what_needs_a_look(course):
     submit(course, "a", "miniopoly", as_run(notebook("miniopoly", answers)))
     done = stock(course.root, "autograde", "miniopoly")
     assert done.returncode == 0 and "miniopoly.bankruptcy needs a look" in done.stderr
-    assert read_marks(course, "miniopoly")["a"].total == 24
+    assert marks_of(course, "miniopoly")["a"].total == 24
     assert waiting(standings(course, "miniopoly")[0]) == {"bankruptcy"}
 
 

@@ -7,11 +7,10 @@ import nbformat
 import pytest
 from support import harness
 from support.peer import stock
-from support.small import cli
+from support.small import cli, marks_of
 
 from doublesix.course.deadlines import set_deadline
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import read_marks
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader's exchange does not run on Windows")
 
@@ -48,8 +47,8 @@ def test_from_release_to_returned_feedback(course, tmp_path):
 
     nbgrader(course.root, "collect", "miniopoly")
     assert cli(course.root, "grade") == 0
-    (marks,) = read_marks(course, "miniopoly").values()
-    assert marks.scores["miniopoly", "turn_test"] > marks.scores["miniopoly", "bankruptcy_test"] == 0
+    (marks,) = marks_of(course, "miniopoly").values()
+    assert marks.scores["miniopoly/turn_test"] > marks.scores["miniopoly/bankruptcy_test"] == 0
 
     course, now = Course(course.root), datetime.now(UTC)
     (timestamp,) = course.root.glob("submitted/*/miniopoly/timestamp.txt")

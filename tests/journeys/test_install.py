@@ -16,10 +16,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support.harness import ASSIGNMENTS, ROOT
 from support.peer import stock
+from support.small import marks_of
 
 from doublesix.course.current import standings
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import read_marks
 
 
 def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
@@ -53,7 +53,7 @@ def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
         done = stock(theirs.root, command, "*")
         assert done.returncode == 0, done.stderr
     for name in ASSIGNMENTS:
-        assert read_marks(theirs, name) == {student: read_marks(ours, name)[student] for student in students}
+        assert marks_of(theirs, name) == {student: marks_of(ours, name)[student] for student in students}
     assert [c.mistakes for r in standings(theirs, "miniopoly") for c in r.checks] == [
         c.mistakes for r in standings(ours, "miniopoly") if r.student in students for c in r.checks
     ]

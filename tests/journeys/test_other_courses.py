@@ -9,10 +9,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from support.peer import stock
-from support.small import KERNEL, book_of, cell, cli, edit
+from support.small import KERNEL, book_of, cell, cli, edit, marks_of
 
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import read_marks
 from doublesix.errors import Refusal
 from doublesix.release import draft
 
@@ -52,7 +51,7 @@ def both(course, students, *flags):
     assert stock(theirs.root, "autograde", "ps").returncode == 0
     assert cli(course.root, "grade", "--json") == 0
     assert book_of(course) == book_of(theirs)
-    return {student: marks.total for student, marks in read_marks(course, "ps").items()}
+    return {student: marks.total for student, marks in marks_of(course, "ps").items()}
 
 
 def released(course):
@@ -115,7 +114,7 @@ def test_one_notebook_runs_another_and_finds_no_hidden_test_in_it(tmp_path):
     course = write(tmp_path / "ours", a=first, b=second)
     assert both(course, {"right": {"x": "x = 1", "y": "y = x + 1"}}) == {"right": 2}
     edit(course.path("submitted", "ps", "right") / "b.ipynb", y="y = 2 + open('a.ipynb').read().count('a secret')")
-    assert cli(course.root, "grade") == 0 and read_marks(course, "ps")["right"].total == 2
+    assert cli(course.root, "grade") == 0 and marks_of(course, "ps")["right"].total == 2
 
 
 @pytest.mark.parametrize("given", ["raise NotImplementedError", "return 1"])

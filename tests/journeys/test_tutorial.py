@@ -6,9 +6,9 @@ import re
 from support import small
 from support.harness import ROOT
 from support.peer import stock
+from support.small import marks_of
 
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import read_marks
 
 TEXT = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 BLOCK = r":\n\n```(\w+)\n(.*?)\n```"
@@ -41,6 +41,6 @@ def test_the_tutorial_adds_an_assignment_that_both_graders_mark_alike(tmp_path, 
     assert shared["message"] == "shared(2, 3) is True with probability 0.250, not 0.333."
     assert (shared["score"], estimate["score"], estimate["flags"]) == (0, 4, ["`estimate` was typed in."])
 
-    ours = read_marks(Course(tmp_path), "birthday")
+    ours = marks_of(Course(tmp_path), "birthday")
     assert stock(tmp_path, "autograde", "birthday", "--force").returncode == 0
-    assert read_marks(Course(tmp_path), "birthday") == ours
+    assert marks_of(Course(tmp_path), "birthday") == ours

@@ -2,6 +2,7 @@ import codecs
 import csv
 import io
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,6 @@ from support.lms_course import mark, take, tiny_course  # noqa: F401
 
 from doublesix.course import saved_results
 from doublesix.errors import Refusal
-from doublesix.grading.results import Result
 from doublesix.lms.export import export
 from doublesix.lms.export.feedback_zip import pack_feedback
 from doublesix.lms.sheet import Sheet
@@ -133,7 +133,7 @@ def test_unmarked_answers_stop_the_export_unless_allowed(tiny):
 def test_no_zero_or_stale_mark_is_ever_exported(tiny, trouble):
     jane, _ = collect_and_mark(tiny, *SYSTEMS["canvas"][1:])
     if trouble == "problem":
-        saved_results.save(tiny, Result(jane, "dice", 10, problem="It is a PDF."))
+        saved_results.save(tiny, replace(saved_results.load(tiny, "dice", jane), problem="It is a PDF."))
     elif trouble == "error":
         mark(tiny, jane, automatic=None)
     else:

@@ -42,7 +42,7 @@ def test_the_report_puts_people_first_groups_mistakes_and_links_to_feedback(sums
     assert cli(sums.root, "report") == 1
     page.goto((sums.root / "report.html").as_uri())
     text = page.inner_text("body")
-    order = ["Could not be graded", "PDF", "answers to mark in sums: 4 students", "2 students square it", "Repairs"]
+    order = ["No current marks", "PDF", "answers to mark in sums: 4 students", "2 students square it", "Repairs"]
     assert [text.index(words) for words in order] == sorted(text.index(words) for words in order)
     assert "1 of 4 are right." in text and "median 4" in text
     assert page.locator("tr", has_text="double").inner_text().split() == ["double", "25%", "2.25", "/", "4"]

@@ -11,8 +11,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from doublesix import release
 from doublesix.course import saved_results, submissions
 from doublesix.course.folder import Course
+from doublesix.course.provenance.tracker import Tracker
 from doublesix.grading.results import CheckResult, Result
+from doublesix.grading.submission import Marked
 from doublesix.lms.collect import collect
+from doublesix.notebooks.templates import read_notebooks
 
 CONFIG = 'c = get_config()\nc.NbGraderAPI.timezone = "America/New_York"\n'
 _built = []
@@ -72,16 +75,16 @@ def submitted(course, assignment="dice"):
 
 def mark(course, student, automatic=8, written=2, **details):
     """Record what grading and a marker would. None leaves a cell unmarked."""
-    folder = course.path("submitted", "dice", student)
-    folder.mkdir(parents=True, exist_ok=True)
-    course.path("autograded", "dice", student).mkdir(parents=True, exist_ok=True)
-    with course.gradebook() as book, book.db.no_autoflush:
+    course.path("submitted", "dice", student).mkdir(parents=True, exist_ok=True)
+    checks = [CheckResult("sum_test", "sum", "passed", automatic or 0, 8, "", "dice", unmarked=automatic is None)]
+    checks += [CheckResult("why", "why", "manual", 0, 2, "", "dice", unmarked=True)]
+    result = Result(student, "dice", 10, checks, submitted=submissions.submitted_digest(course, "dice", student))
+    folder = shutil.copytree(course.path("release", "dice"), course.state / "staging" / "new")
+    result.stamp = submissions.digest([folder / "dice.ipynb"], folder)
+    with course.gradebook() as book:
+        Tracker(course, book, "dice").record(Marked(result, read_notebooks(folder)), folder)
         book.update_or_create_student(student, **details)
-        book.update_or_create_submission("dice", student, timestamp=course.dirs.get_existing_timestamp(folder))
-        book.find_grade("sum_test", "dice", "dice", student).auto_score = automatic
-        book.find_grade("why", "dice", "dice", student).manual_score = written
+        grade = book.find_grade("why", "dice", "dice", student)
+        grade.manual_score, grade.needs_manual_grade = written, written is None
         book.db.commit()
-    checks = [CheckResult("sum_test", "sum", "passed", 8, 8, "", "dice")]
-    checks += [CheckResult("why", "why", "manual", 0, 2, "", "dice")]
-    digest = submissions.submitted_digest(course, "dice", student)
-    saved_results.save(course, Result(student, "dice", 10, checks, submitted=digest))
+    saved_results.save(course, result)

@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+from types import SimpleNamespace
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from doublesix.cli import main
+from doublesix.course.gradebook import read_marks
 from doublesix.notebooks.cells import cell_id
 
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -74,6 +76,20 @@ def hand_in(course, student, formula="2 * x", **sources):
 def cli(folder, *arguments):
     with contextlib.chdir(folder):
         return main([str(argument) for argument in arguments])
+
+
+def marks_of(course, assignment):
+    """By student, in a form that can be compared: the gradebook's scores, what is unmarked, the penalty and total."""
+    with course.gradebook() as book:
+        return {
+            student: SimpleNamespace(
+                scores={key: mark.score for key, mark in marks.cells.items()},
+                unmarked={key for key, mark in marks.cells.items() if mark.unmarked},
+                late_penalty=marks.late_penalty,
+                total=sum(mark.score for mark in marks.cells.values()) - marks.late_penalty,
+            )
+            for student, marks in read_marks(book, assignment).items()
+        }
 
 
 def book_of(course):

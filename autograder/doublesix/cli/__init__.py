@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from doublesix.errors import Refusal
+from doublesix.errors import Refusal, log
 
 EPILOG = """\
 All but demo, init and check run in a course's root. Exit status: 0 when the job is done, whatever the students
@@ -148,7 +148,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = vars(parser().parse_args(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    log = logging.getLogger("doublesix")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     try:
         return _run(arguments)
@@ -168,7 +167,9 @@ def _run(arguments: dict) -> int:
     # jsonschema would spend a second building this optional grammar for IRIs, which no notebook's schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the notebooks' cores
-    from doublesix.cli import commands  # late, so that --help answers at once
+    from doublesix.cli import commands, terminal  # late, so that --help answers at once
+
+    log.handlers[0].setFormatter(terminal.PlainLog())
 
     try:
         return int(not getattr(commands, arguments.pop("command"))(**arguments))

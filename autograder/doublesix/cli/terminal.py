@@ -1,6 +1,7 @@
 """Printing: results to standard output, notes to standard error. Nobody's text is taken for markup or control codes."""
 
 import json
+import logging
 import re
 import sys
 import textwrap
@@ -17,16 +18,23 @@ from doublesix.grading.results import Result
 _COLOURS = {"passed": "green", "partial": "yellow", "failed": "red", "manual": "blue", "error": "magenta"}
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+def _plain(line: str) -> str:
+    """What would move the cursor, or turn the line round, shows as a question mark."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "?", line)
 
 
-def say(text: str) -> None:
-    print(_plain(text))
+class PlainLog(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(_plain, record.getMessage().split("\n")))
 
 
-def note(text: str) -> None:
-    print(_plain(text), file=sys.stderr)
+def say(line: str) -> None:
+    print(_plain(line))
+
+
+def note(line: str, details: str = "") -> None:
+    for one in [line, *textwrap.indent(details.expandtabs(), "    ").splitlines()]:
+        print(_plain(one), file=sys.stderr)
 
 
 def as_json(entries: list[dict[str, Any]]) -> None:
@@ -52,10 +60,12 @@ def marks(results: Sequence[Result]) -> None:
     rows: list[list[str | float]] = []
     for result in results:
         lost = [check.part for check in result.checks if check.status in ("failed", "partial")]
+        in_doubt = [check.part for checks in result.doubts.values() for check in checks]
         notes = {
             "PROBLEM": result.problem,
             "ERROR in a check": result.faults,
-            "NEEDS A LOOK at " + _listed(check.part for check in result.checks if check.doubt): result.doubts,
+            "NEEDS A LOOK at " + _listed(in_doubt): in_doubt,
+            "STALE mark on " + _listed(check.id for check in result.stale): result.stale,
             "lost points in " + _listed(lost): lost,
             f"late: -{result.late_penalty:g}": result.late_penalty,
             "repaired": result.repairs,
@@ -90,7 +100,8 @@ def feedback(title: str, result: Result) -> None:
         told = check.status not in ("passed", "manual") and not check.doubt
         for text in [check.message] * told + check.flags:
             for paragraph in text.splitlines():
-                say(textwrap.fill(paragraph, 110, initial_indent=" " * 12, subsequent_indent=" " * 12))
+                for line in textwrap.wrap(paragraph, 98):
+                    say(" " * 12 + line)
 
 
 def troubles(results: Sequence[Result], named: bool = True) -> bool:
@@ -102,12 +113,15 @@ def troubles(results: Sequence[Result], named: bool = True) -> bool:
             note(who + result.problem)
         for doubt, checks in result.doubts.items():
             waiting = ", ".join(check.id for check in checks)
-            note(f"{who}{waiting}: no mark until a person has looked.\n{textwrap.indent(doubt, '    ')}")
+            note(f"{who}{waiting}: no mark until a person has looked.", doubt)
+        for check in result.stale:
+            note(f"{who}the mark on {check.id} is held back. {check.doubt}", "\n".join(check.findings))
         for check in result.faults:
-            note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.")
-            if check.fault and check.fault not in shown:
-                shown.add(check.fault)
-                note(textwrap.indent(check.fault.rstrip(), "    "))
+            trace = "" if check.fault in shown else check.fault
+            note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.", trace)
+            shown.add(check.fault)
+    if any(result.stale for result in results):
+        note("A stale mark is kept. In the formgrader, change it, or press Resolve to let it stand.")
     if named and any(result.doubts for result in results):
         note("To settle a part that needs a look, give its test cell a mark in the formgrader.")
     return not any(result.needs_instructor for result in results)

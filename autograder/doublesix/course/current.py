@@ -1,46 +1,99 @@
-"""Where each submission stands now: what grading found, with the gradebook's marks laid over it."""
+"""Where each submission stands now: what grading found, the gradebook's marks over that, and what has gone stale."""
 
-from doublesix.course import saved_results
+from doublesix.course import saved_results, submissions
+from doublesix.course.deadlines import handed_in_at
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import Marks, read_marks
-from doublesix.grading.cell_scores import read_checks
-from doublesix.grading.results import Result, status
-from doublesix.notebooks import templates
+from doublesix.course.gradebook import CellMark, Marks, key_of
+from doublesix.course.provenance import Provenance
+from doublesix.course.provenance.automatic import made_from_submission
+from doublesix.course.provenance.by_hand import what_changed
+from doublesix.course.provenance.tracker import Tracker
+from doublesix.errors import Problem, log
+from doublesix.grading.results import CheckResult, Result, status
 
 NOT_GRADED = "It has not been graded since it was handed in. Run `doublesix grade`."
+OTHER_TESTS = "It was graded by other tests, rules or cells than the assignment has now. Run `doublesix grade`."
 SETTLED = "The grader could not tell whether this part is right, so a person marked it."
+STALE = "This part has changed since it was marked, so a person will look at it again."
 
 
-def with_marks(result: Result, marks: Marks | None) -> Result:
-    """Bring a result up to date, in place, with the markers' scores and the late penalty."""
-    if marks and not result.problem:
-        result.late_penalty = marks.late_penalty
-        for check in result.checks:
-            key = check.notebook, check.id
-            if check.doubt and key not in marks.by_hand:  # stock nbgrader has recorded only what is certain
-                continue
-            if check.doubt:
-                check.message, check.doubt, check.flags = SETTLED, "", []
-            check.score, check.unmarked = marks.scores.get(key, check.score), key in marks.unmarked
-            if check.status != "manual":
-                check.status = "error" if check.unmarked else status(check.score, check.max_score)
+def standings(course: Course, assignment: str, only: str | None = None) -> list[Result]:
+    """Every submission, whether we graded it, `nbgrader autograde` did, or nobody has yet."""
+    course.require_released(assignment)
+    with course.gradebook() as book:
+        tracker = Tracker(course, book, assignment)
+    students = submissions.students(course, assignment)
+    if not submissions.root(course, assignment).exists():  # put away at the end of term
+        students = submissions.students(course, assignment, "autograded")
+    elif gone := sorted(tracker.marks.keys() - {*course.students(assignment)}):
+        log.warning(
+            "%s: left out, as their folders in submitted/ have gone: %s. Their marks stay in the gradebook.",
+            assignment, ", ".join(gone),
+        )  # fmt: skip
+    return [standing(tracker, student) for student in students if only in (None, student)]
+
+
+def standing(tracker: Tracker, student: str) -> Result:
+    """Automatic marks that are stale, and files that cannot be read, make a `problem` of this submission alone."""
+    try:
+        return _standing(tracker, student)
+    except (Problem, OSError) as error:
+        return Result(
+            student, tracker.assignment, tracker.max_score, problem=submissions.problem(tracker.course, error)
+        )
+
+
+def _standing(tracker: Tracker, student: str) -> Result:
+    where = course, assignment, _ = tracker.course, tracker.assignment, student
+    submitted = submissions.submitted_digest(*where) if course.path("submitted", assignment, student).exists() else None
+    handed_in_at(*where)
+    result = saved_results.latest(*where)
+    if result and result.problem and result.submitted == submitted:
+        raise Problem(result.problem)
+    notebooks = None
+    if result is None or result.problem:
+        notebooks, checks = tracker.read(student)
+        result = Result(student, assignment, 0.0, checks)
+    marks = tracker.marks.get(student)
+    if not marks or (known := tracker.known[marks.submission]).stamp != submissions.autograded_digest(*where):
+        raise Problem(NOT_GRADED)
+    # nbgrader may have graded a new attempt, and written the very same notebooks.
+    if submitted not in (None, known.submitted) and not (
+        notebooks and known.submitted and made_from_submission(*where, notebooks, tracker.tests)
+    ):
+        raise Problem(NOT_GRADED)
+    if known.tests != tracker.tests.digest:
+        raise Problem(OTHER_TESTS)
+    result.max_score, result.late_penalty = tracker.max_score, marks.late_penalty
+    result.checks += _not_handed_in(result, marks)
+    for check in result.checks:
+        _with_mark(check, marks.cells[key_of(check.notebook, check.id)])
+        _hold_if_stale(check, known)
     return result
 
 
-def standings(course: Course, assignment: str) -> list[Result]:
-    """Every submission, whether we graded it, `nbgrader autograde` did, or nobody has yet."""
-    course.require_released(assignment)
-    marks = read_marks(course, assignment)
-    with course.gradebook() as book:
-        max_score = book.find_assignment(assignment).max_score
-    found = []
-    for student in sorted({*course.students(assignment), *course.students(assignment, "autograded")}):
-        result = saved_results.latest(course, assignment, student)
-        if result is None:
-            result = Result(student, assignment, max_score)
-            for name, notebook in templates.read_notebooks(course.path("autograded", assignment, student)).items():
-                result.checks += read_checks(name, notebook, course.checks)
-        if not result.problem and (student not in marks or not result.checks or saved_results.is_stale(course, result)):
-            result = Result(student, assignment, max_score, problem=NOT_GRADED)
-        found.append(with_marks(result, marks.get(student)))
-    return found
+def _not_handed_in(result: Result, marks: Marks) -> list[CheckResult]:
+    """nbgrader leaves no trace in autograded/ of a notebook that was missing."""
+    present = {check.notebook for check in result.checks}
+    cells = [(key.partition("/"), mark.maximum) for key, mark in marks.cells.items() if mark.maximum]
+    return [CheckResult.absent(name, cell, worth) for (name, _, cell), worth in cells if name not in present]
+
+
+def _with_mark(check: CheckResult, mark: CellMark) -> None:
+    check.max_score = mark.maximum
+    if check.doubt and mark.manual is None:  # stock nbgrader has recorded only what is certain
+        return
+    if check.doubt:
+        check.message, check.doubt, check.flags = SETTLED, "", []
+    elif check.status not in ("manual", "error") and mark.score != check.score and mark.by_hand:
+        check.message = f"A marker changed this mark. The check gave {check.score:g}, and said:\n{check.message}"
+    check.score, check.unmarked = mark.score, mark.unmarked
+    if check.status != "manual":
+        check.status = "error" if check.unmarked else status(check.score, check.max_score)
+
+
+def _hold_if_stale(check: CheckResult, known: Provenance) -> None:
+    if stale := known.stale.get(key := key_of(check.notebook, check.id)):
+        check.doubt, lines = what_changed(stale, known.shown.get(key))
+        check.status, check.score, check.unmarked, check.stale = "error", 0.0, True, True
+        check.message, check.mistakes, check.flags = STALE, [], [check.doubt, *[lines] * bool(lines)]

@@ -43,8 +43,6 @@ class Course:
         self.checks = self.root / "checks"
         self.state = self.root / ".doublesix"
         """Our own records, beside nbgrader's."""
-        self.misnamed: set[Path] = set()
-        """The folders that have been passed over, because a gradebook cannot hold their names."""
 
     @property
     def config(self) -> Config:
@@ -97,12 +95,7 @@ class Course:
         at = next(index for index, part in enumerate(parts) if "\0" in part)
         pattern = re.compile("([^.].*)".join(map(re.escape, parts[at].split("\0"))), re.S)
         matches = (pattern.fullmatch(child.name) for child in Path(*parts[:at]).glob("*"))
-        names = {match[1] for match in matches if match and os.path.isdir(path_of(match[1]))}
-        unfit = {name for name in names if re.search("[\ud800-\udfff]", name)}
-        for path in sorted(set(map(path_of, unfit)) - self.misnamed):
-            log.warning("%a is passed over, because its name is not UTF-8. Rename it.", self.show(path))
-            self.misnamed.add(path)
-        return sorted(names - unfit)
+        return sorted(match[1] for match in matches if match and os.path.isdir(path_of(match[1])))
 
     def show(self, path: Path) -> str:
         """A path as the instructor would type it in the course's root."""

@@ -1,7 +1,8 @@
 """Marks in nbgrader's gradebook: a class's are read in one query, and a submission's written in one transaction."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 from nbgrader.api import (
@@ -16,136 +17,138 @@ from nbgrader.api import (
     SubmittedNotebook,
 )
 from nbgrader.utils import compute_checksum, is_solution, is_task
-from sqlalchemy.orm import Query
 
-from doublesix.course.folder import Course
 from doublesix.grading.cell_scores import NO_RESPONSE
 from doublesix.grading.submission import Marked
-from doublesix.notebooks.cells import cell_id, is_test
+from doublesix.notebooks.cells import cell_id
+
+Key = str
+"""A cell among an assignment's notebooks."""
+
+
+def key_of(notebook: str, cell: str) -> Key:
+    return f"{notebook}/{cell}"
+
+
+def is_blank(cell: NotebookNode) -> bool:
+    """Whether it is an answer cell as it was released."""
+    return is_solution(cell) and not is_task(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
+
+
+class CellMark(NamedTuple):
+    id: str
+    score: float
+    maximum: float
+    automatic: float | None
+    manual: float | None
+    extra_credit: float | None
+    flagged: bool
+    """nbgrader's `needs_manual_grade`. It is no guide to what is unmarked, as `autograde` raises it on every mark."""
+
+    @property
+    def by_hand(self) -> bool:
+        return self.manual is not None or bool(self.extra_credit)
+
+    @property
+    def unmarked(self) -> bool:
+        """A written answer, or a check that had an error."""
+        return self.automatic is None and self.manual is None
 
 
 @dataclass
 class Marks:
-    """One submission as the gradebook has it, with the markers' changes. Keys are (notebook, cell id)."""
+    """One submission as the gradebook has it, with the markers' changes."""
 
-    scores: dict[tuple[str, str], float] = field(default_factory=dict)
-    unmarked: list[tuple[str, str]] = field(default_factory=list)
-    """Cells with neither an automatic nor a manual score: written answers, and checks that had an error."""
-    by_hand: set[tuple[str, str]] = field(default_factory=set)
+    submission: str
+    cells: dict[Key, CellMark] = field(default_factory=dict)
     penalties: dict[str, float] = field(default_factory=dict)
 
     @property
     def late_penalty(self) -> float:
         return sum(self.penalties.values())
 
-    @property
-    def total(self) -> float:
-        return max(0.0, sum(self.scores.values()) - self.late_penalty)
 
-
-def read_marks(course: Course, assignment: str) -> dict[str, Marks]:
-    """By student. `needs_manual_grade` is no guide to what is unmarked: nbgrader sets it again on a regrade."""
+def read_marks(book: Gradebook, assignment: str, student: str | None = None) -> dict[str, Marks]:
+    """By student."""
     marks: dict[str, Marks] = {}
-    columns = SubmittedNotebook.late_submission_penalty, Grade.score, Grade.auto_score, Grade.manual_score
-    for student, notebook, cell, penalty, score, auto, manual in _rows(course, assignment, Grade, *columns):
-        entry = marks.setdefault(student, Marks())
-        entry.scores[notebook, cell] = score
+    columns = [Grade.id, Grade.score, Grade.max_score, Grade.auto_score, Grade.manual_score, Grade.extra_credit]
+    columns = [SubmittedAssignment.id, SubmittedNotebook.late_submission_penalty, *columns, Grade.needs_manual_grade]
+    for who, notebook, cell, submission, penalty, *mark in _rows(book, assignment, student, Grade, *columns):
+        entry = marks.setdefault(who, Marks(submission))
+        entry.cells[key_of(notebook, cell)] = CellMark(*mark)
         entry.penalties[notebook] = penalty or 0.0
-        if auto is None and manual is None:
-            entry.unmarked.append((notebook, cell))
-        if manual is not None:
-            entry.by_hand.add((notebook, cell))
     return marks
 
 
-def read_comments(course: Course, assignment: str) -> dict[tuple[str, str], dict[str, str]]:
+def read_comments(book: Gradebook, assignment: str) -> dict[tuple[str, str], dict[str, str]]:
     """What the markers wrote, by (student, notebook) and cell id."""
     comments: dict[tuple[str, str], dict[str, str]] = {}
-    for student, notebook, cell, text in _rows(course, assignment, Comment, Comment.manual_comment):
+    for student, notebook, cell, text in _rows(book, assignment, None, Comment, Comment.manual_comment):
         if text:
             comments.setdefault((student, notebook), {})[cell] = text
     return comments
 
 
-def _rows(course: Course, assignment: str, table: Any, *columns: Any) -> list[Any]:
-    with course.gradebook() as book:
-        return (
-            book.db.query(SubmittedAssignment.student_id, Notebook.name, BaseCell.name, *columns)
-            .select_from(table)
-            .join(BaseCell, table.cell_id == BaseCell.id)
-            .join(SubmittedNotebook, table.notebook_id == SubmittedNotebook.id)
-            .join(Notebook, SubmittedNotebook.notebook_id == Notebook.id)
-            .join(SubmittedAssignment, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
-            .join(Assignment, SubmittedAssignment.assignment_id == Assignment.id)
-            .filter(Assignment.name == assignment)
-            .all()
-        )
+def _rows(book: Gradebook, assignment: str, student: str | None, table: Any, *columns: Any) -> list[Any]:
+    query = (
+        book.db.query(SubmittedAssignment.student_id, Notebook.name, BaseCell.name, *columns)
+        .select_from(table)
+        .join(BaseCell, table.cell_id == BaseCell.id)
+        .join(SubmittedNotebook, table.notebook_id == SubmittedNotebook.id)
+        .join(Notebook, SubmittedNotebook.notebook_id == Notebook.id)
+        .join(SubmittedAssignment, SubmittedNotebook.assignment_id == SubmittedAssignment.id)
+        .join(Assignment, SubmittedAssignment.assignment_id == Assignment.id)
+        .filter(Assignment.name == assignment)
+    )
+    return (query if student is None else query.filter(SubmittedAssignment.student_id == student)).all()
 
 
-@dataclass(frozen=True)
-class AutoScores:
-    """What `nbgrader autograde` would record, by (notebook, cell id). A score of None waits for a person."""
-
-    scores: dict[tuple[str, str], float | None]
-    blank: set[tuple[str, str]]
-
-
-def auto_scores(marked: Marked) -> AutoScores:
-    cells = {(name, cell_id(cell)): cell for name, notebook in marked.notebooks.items() for cell in notebook.cells}
-    blank = {key for key, cell in cells.items() if _is_blank(cell)}
-    scores: dict[tuple[str, str], float | None] = {key: 0.0 for key, cell in cells.items() if is_test(cell)}
-    for check in marked.result.checks:
-        scores[check.notebook, check.id] = None if check.unmarked else check.score
-    return AutoScores(scores, blank)
-
-
-def _is_blank(cell: NotebookNode) -> bool:
-    return is_solution(cell) and not is_task(cell) and cell.metadata.nbgrader.get("checksum") == compute_checksum(cell)
+def set_flags(book: Gradebook, flags: Mapping[str, bool]) -> None:
+    for grade, flag in flags.items():
+        book.db.query(Grade).filter_by(id=grade).update({"needs_manual_grade": flag})
 
 
 class Recorder:
-    """For one assignment. Manual scores, extra credit and markers' comments are never touched."""
+    """For one assignment. The caller commits. Manual scores, extra credit and markers' comments are never touched."""
 
     def __init__(self, book: Gradebook, assignment: str) -> None:
         self.db = book.db
         found = book.find_assignment(assignment)
         self.assignment = found.id
         self.graded = {
-            nb.id: {c.id: (nb.name, c.name) for c in nb.grade_cells + nb.task_cells} for nb in found.notebooks
+            nb.id: {c.id: key_of(nb.name, c.name) for c in nb.grade_cells + nb.task_cells} for nb in found.notebooks
         }
         self.commented = {
-            nb.id: {c.id: (nb.name, c.name) for c in nb.solution_cells + nb.task_cells} for nb in found.notebooks
+            nb.id: {c.id: key_of(nb.name, c.name) for c in nb.solution_cells + nb.task_cells} for nb in found.notebooks
         }
 
-    def record(self, student: str, entry: AutoScores) -> None:
-        try:
-            submission = self._submissions().filter_by(student_id=student).one_or_none() or self._create(student)
-            for notebook in submission.notebooks:
-                for grade in notebook.grades:
-                    grade.auto_score = entry.scores.get(self.graded[notebook.notebook_id][grade.cell_id], 0.0)
-                    grade.needs_manual_grade = grade.auto_score is None or grade.manual_score is not None
-                for comment in notebook.comments:
-                    blank = self.commented[notebook.notebook_id][comment.cell_id] in entry.blank
-                    comment.auto_comment = NO_RESPONSE if blank else None
-            self.db.commit()
-        except BaseException:
-            self.db.rollback()
-            raise
+    def record(self, marked: Marked) -> str:
+        """What `nbgrader autograde` would record. A score of None waits for a person. Returns the submission's id."""
+        student, checks, notebooks = marked.result.student, marked.result.checks, marked.notebooks
+        scores = {key_of(check.notebook, check.id): None if check.unmarked else check.score for check in checks}
+        blank = {key_of(name, cell_id(cell)) for name in notebooks for cell in notebooks[name].cells if is_blank(cell)}
+        query = self.db.query(SubmittedAssignment).filter_by(assignment_id=self.assignment, student_id=student)
+        if (submission := query.one_or_none()) is None:
+            if self.db.get(Student, student) is None:
+                self.db.add(Student(id=student))
+            self.db.add(submission := SubmittedAssignment(assignment_id=self.assignment, student_id=student))
+            self.complete(submission)
+        for notebook in submission.notebooks:
+            for grade in notebook.grades:
+                grade.auto_score = scores.get(self.graded[notebook.notebook_id][grade.cell_id], 0.0)
+                if grade.manual_score is None and not (grade.extra_credit and grade.needs_manual_grade):
+                    grade.needs_manual_grade = grade.auto_score is None
+            for comment in notebook.comments:
+                key = self.commented[notebook.notebook_id][comment.cell_id]
+                comment.auto_comment = NO_RESPONSE if key in blank else None
+        self.db.flush()
+        return submission.id
 
-    def _submissions(self) -> Query[SubmittedAssignment]:
-        return self.db.query(SubmittedAssignment).filter_by(assignment_id=self.assignment)
-
-    def _create(self, student: str) -> SubmittedAssignment:
-        if self.db.get(Student, student) is None:
-            self.db.add(Student(id=student))
-        submission = SubmittedAssignment(assignment_id=self.assignment, student_id=student)
-        submission.notebooks = [
-            SubmittedNotebook(
-                notebook_id=notebook,
-                grades=[Grade(cell_id=cell) for cell in self.graded[notebook]],
-                comments=[Comment(cell_id=cell) for cell in self.commented[notebook]],
-            )
-            for notebook in self.graded
-        ]
-        self.db.add(submission)
-        return submission
+    def complete(self, submission: SubmittedAssignment) -> None:
+        """Give a submission the rows that it lacks, one for each notebook and cell."""
+        for notebook in self.graded.keys() - {own.notebook_id for own in submission.notebooks}:
+            submission.notebooks.append(SubmittedNotebook(notebook_id=notebook))
+        for own in submission.notebooks:
+            for rows, row, cells in (own.grades, Grade, self.graded), (own.comments, Comment, self.commented):
+                present = {one.cell_id for one in rows}
+                rows.extend(row(cell_id=cell) for cell in cells[own.notebook_id] if cell not in present)

@@ -1,12 +1,13 @@
 """What grading found for each submission, as the course keeps it."""
 
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from doublesix.course import state
 from doublesix.course.folder import Course
-from doublesix.course.submissions import autograded_digest, submitted_digest
+from doublesix.course.submissions import autograded_digest
 from doublesix.grading.results import CheckResult, Result
 
 
@@ -19,23 +20,24 @@ def save(course: Course, result: Result) -> None:
 
 
 def load(course: Course, assignment: str, student: str) -> Result | None:
-    """The last record of grading, or None. A damaged one counts as none: grading again rebuilds it."""
+    """The last record of grading, or None. One that cannot be read counts as none: grading again rebuilds it."""
 
     def build(data: dict[str, Any]) -> Result:
         checks = [CheckResult(**check) for check in data.pop("checks")]
         return Result(checks=checks, **data)
 
-    return state.read(_path(course, assignment, student), build)
+    with suppress(OSError):
+        return state.read(_path(course, assignment, student), build)
+    return None
 
 
 def latest(course: Course, assignment: str, student: str) -> Result | None:
     """Our record of grading, unless `nbgrader autograde` has replaced that work since."""
     result = load(course, assignment, student)
-    return result if result and result.stamp in ("", autograded_digest(course, assignment, student)) else None
+    return result if result and result.stamp == autograded_digest(course, assignment, student) else None
 
 
-def is_stale(course: Course, result: Result) -> bool:
-    """Whether other files were handed in after this result was recorded."""
-    if not result.submitted or not course.path("submitted", result.assignment, result.student).is_dir():
-        return False
-    return result.submitted != submitted_digest(course, result.assignment, result.student)
+def rename(course: Course, assignment: str, old: str, new: str) -> None:
+    if result := load(course, assignment, old):
+        save(course, replace(result, student=new))
+        _path(course, assignment, old).unlink()

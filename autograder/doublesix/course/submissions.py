@@ -1,26 +1,65 @@
 """A submission's files, and digests that tell when they have changed."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from nbgrader.utils import find_all_files
 
 from doublesix.course.folder import Course
+from doublesix.errors import Problem
 
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 """What nbgrader's exchange keeps beside a submission, and needs again to return its feedback."""
 
 
-def files_in(folder: Path, ignore: Sequence[str] = ()) -> list[Path]:
-    """Regular files only: a link could point at the masters."""
-    paths = map(Path, find_all_files(str(folder), list(ignore)))
-    return sorted(path for path in paths if path.is_file() and not path.is_symlink())
+def students(course: Course, assignment: str, step: str = "submitted") -> list[str]:
+    excluded = course.dirs.student_id_exclude.split(",")
+    return [student for student in course.students(assignment, step) if student not in excluded]
+
+
+def root(course: Course, assignment: str) -> Path:
+    """The folder that holds every student's."""
+    return Path(os.path.commonpath([course.path("submitted", assignment, student) for student in "ab"]))
+
+
+def folder(course: Course, assignment: str, student: str) -> Path:
+    """A student's folder, once it is safe to read. No link under submitted/ is followed: it could lead to a master."""
+    path, top = course.path("submitted", assignment, student), root(course, assignment)
+    if link := next((one for one in (*path.parents[::-1], path) if top in one.parents and one.is_symlink()), None):
+        raise Problem(f"{link} is a link, and those are never followed. Put the student's own files there.")
+    if student.encode(errors="replace").decode() != student:
+        raise Problem(f"The name of {path} is not in UTF-8, so it cannot be a student's id. Rename the folder.")
+    return path
+
+
+def files_in(top: Path, ignore: Sequence[str] = ()) -> list[Path]:
+    """Regular files only, and so no links. `ignore` has patterns for the names of files and folders, as in nbgrader."""
+    found = []
+    for path in top.iterdir() if top.is_dir() else ():
+        if not path.is_symlink() and not any(fnmatch(path.name, pattern) for pattern in ignore):
+            found += [path] if path.is_file() else files_in(path, ignore)
+    return sorted(found)
 
 
 def handed_in(course: Course, assignment: str, student: str) -> list[Path]:
-    folder = course.path("submitted", assignment, student)
-    return [path for path in files_in(folder, course.dirs.ignore) if path.name not in RECEIPTS]
+    return files_in(folder(course, assignment, student), [*course.dirs.ignore, *RECEIPTS])
+
+
+def receipts(course: Course, assignment: str, student: str) -> dict[str, Path]:
+    paths = [folder(course, assignment, student) / name for name in RECEIPTS]
+    return {path.name: path for path in paths if path.is_file() and not path.is_symlink()}
+
+
+def problem(course: Course, error: Problem | OSError) -> str:
+    """Why one submission cannot be used, with paths as the instructor would type them."""
+    if isinstance(error, OSError):
+        error = Problem(
+            f"{error.filename or 'A file'} cannot be used ({error.strerror}). Put that right, and try again."
+        )
+    return str(error).replace(f"{course.root}{os.sep}", "")
 
 
 def data_files(course: Course, assignment: str) -> dict[str, Path]:
@@ -43,5 +82,5 @@ def submitted_digest(course: Course, assignment: str, student: str) -> str:
 
 
 def autograded_digest(course: Course, assignment: str, student: str) -> str:
-    folder = course.path("autograded", assignment, student)
-    return digest(sorted(folder.glob("*.ipynb")), folder)
+    graded = course.path("autograded", assignment, student)
+    return digest(sorted(graded.glob("*.ipynb")), graded)

@@ -23,6 +23,17 @@ class CheckResult:
     """Why the grader could not tell. The status is then `error` until a person has given a mark."""
     certain: float = 0.0
     """The points that are not in that doubt."""
+    stale: bool = False
+    """Whether the doubt is about a mark by hand that was given before the part changed."""
+
+    @classmethod
+    def absent(cls, notebook: str, cell: str, points: float, status: str = "failed") -> "CheckResult":
+        return cls(cell, cell, status, 0.0, points, f"{notebook}.ipynb was not handed in.", notebook)
+
+    @property
+    def findings(self) -> list[str]:
+        """What a person needs to know beside the doubt."""
+        return [flag for flag in self.flags if flag != self.doubt]
 
 
 def status(score: float, max_score: float) -> str:
@@ -39,7 +50,7 @@ class Result:
     repairs: list[str] = field(default_factory=list)
     late_penalty: float = 0.0
     fingerprint: str = ""
-    """Of the tests, rules and checks that gave the marks. Empty when the submission must be run again."""
+    """Of the tests, the limits and our own code. When it changes the submission is run again."""
     submitted: str = ""
     """Of the files that were handed in."""
     stamp: str = ""
@@ -60,9 +71,13 @@ class Result:
 
     @property
     def doubts(self) -> dict[str, list[CheckResult]]:
-        """The checks that wait for a person, by reason."""
-        reasons = [check.doubt for check in self.checks if check.doubt]
+        """The checks that the grader cannot decide, by reason."""
+        reasons = [check.doubt for check in self.checks if check.doubt and not check.stale]
         return {reason: [check for check in self.checks if check.doubt == reason] for reason in reasons}
+
+    @property
+    def stale(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.stale]
 
     @property
     def faults(self) -> list[CheckResult]:
@@ -73,6 +88,8 @@ class Result:
         """Why the mark may not go out, if it may not."""
         if faults := ", ".join(check.id for check in self.faults):
             return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
+        if stale := ", ".join(check.id for check in self.stale):
+            return f"The mark on {stale} is stale. `doublesix report` says why; mark that again in the formgrader."
         if doubts := ", ".join(check.id for check in self.checks if check.doubt):
             return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
         return self.problem or ""

@@ -142,5 +142,4 @@ def _judge(outcome: Outcome, judge: NotebookJudge) -> dict[str, str]:
 
 
 def _absent(notebook: str, cell: NotebookNode) -> CheckResult:
-    key, status = cell_id(cell), "failed" if is_test(cell) else "manual"
-    return CheckResult(key, key, status, 0.0, points(cell), f"{notebook}.ipynb was not handed in.", notebook)
+    return CheckResult.absent(notebook, cell_id(cell), points(cell), "failed" if is_test(cell) else "manual")

@@ -7,8 +7,8 @@ from functools import cache
 
 from nbgrader.api import Student
 
-from doublesix.course import ledger
-from doublesix.course.deadlines.times import TIMESTAMP, own_folder
+from doublesix.course import ledger, submissions
+from doublesix.course.deadlines.times import TIMESTAMP
 from doublesix.course.folder import Course
 from doublesix.course.ledger import Entry
 from doublesix.errors import Problem, log
@@ -23,7 +23,7 @@ def digest(contents: dict[str, bytes]) -> str:
 
 def in_place(course: Course, assignment: str, student: str, time: str) -> dict[str, bytes]:
     """What is in the student's folder, but for a timestamp that says `time`. A link counts as an empty file."""
-    folder = own_folder(course, assignment, student)
+    folder = submissions.folder(course, assignment, student)
     files = archive.walk(folder, archive.Quota()) if folder.exists() else ()
     contents = {file.name: b"" if file.obstacle else file.read() for file in files if not archive.is_litter(file.name)}
     if time and contents.get(TIMESTAMP) == time.encode():

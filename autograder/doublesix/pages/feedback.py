@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,23 +53,39 @@ def page_path(course: Course, result: Result, notebook: str) -> Path:
 
 
 def write_feedback(course: Course, assignment: str, results: Sequence[Result]) -> None:
-    """A page for each graded notebook, where `nbgrader release_feedback` looks for it."""
-    comments = read_comments(course, assignment)
-    graded = [result for result in results if not result.problem]
-    for result in track(graded, f"Writing feedback on {assignment}", len(graded)):
-        folder = course.path("autograded", assignment, result.student)
-        for name, notebook in templates.read_notebooks(folder).items():
-            html = page(result, name, notebook, comments.get((result.student, name), {}))
-            write_atomically(page_path(course, result, name), html)
-        _prepare_for_exchange(course, result)
+    """A page for each graded notebook, where `nbgrader release_feedback` looks for it.
+
+    A submission with a problem gets none, and a page with its old marks moves to .doublesix/previous/. One whose page
+    cannot be written gets that as its problem.
+    """
+    with course.gradebook() as book:
+        comments = read_comments(book, assignment)
+    for result in track(results, f"Writing feedback on {assignment}", len(results)):
+        try:
+            _write_pages(course, result, comments)
+        except OSError as error:
+            result.problem = result.problem or submissions.problem(course, error)
+
+
+def _write_pages(course: Course, result: Result, comments: Mapping[tuple[str, str], dict[str, str]]) -> None:
+    where = result.assignment, result.student
+    if result.problem:
+        for old in course.path("feedback", *where).glob("*.html"):
+            write_atomically(course.state / "previous" / "feedback" / Path(*where, old.name), old.read_bytes())
+            old.unlink()
+        return
+    for name, notebook in templates.read_notebooks(course.path("autograded", *where)).items():
+        html = page(result, name, notebook, comments.get((result.student, name), {}))
+        write_atomically(page_path(course, result, name), html)
+    _prepare_for_exchange(course, result)
 
 
 def _prepare_for_exchange(course: Course, result: Result) -> None:
     """The exchange needs its receipts, and finds a page by the name that the student's own file had."""
     source, folder = (course.path(step, result.assignment, result.student) for step in ("submitted", "feedback"))
-    receipts = [name for name in submissions.RECEIPTS if (source / name).is_file()]
-    for name in receipts:
-        write_atomically(folder / name, (source / name).read_bytes())
+    receipts = submissions.receipts(course, result.assignment, result.student)
+    for name, receipt in receipts.items():
+        write_atomically(folder / name, receipt.read_bytes())
     pages = {page_path(course, result, check.notebook) for check in result.checks}
     if len(receipts) == len(submissions.RECEIPTS) and len(pages) == 1:
         own = {page_path(course, result, path.stem) for path in source.glob("*.ipynb")}
@@ -80,6 +96,7 @@ def _prepare_for_exchange(course: Course, result: Result) -> None:
 
 def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, str]) -> str:
     checks = [check for check in result.checks if check.notebook == name]
+    comments = comments | {key: "" for check in checks if check.stale for key in (check.id, check.part)}
     sections, blocks = [Section("")], {}
     for cell in notebook.cells:
         key = cell_id(cell)

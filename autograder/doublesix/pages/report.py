@@ -23,7 +23,7 @@ class Group:
     """Students who have one thing in common, each with the link to their feedback, and what one of them was told."""
 
     kind: str
-    """problem, error, doubt, unmarked, flag, repair, mistake or counterexample."""
+    """problem, error, doubt, stale, unmarked, flag, repair, mistake or counterexample."""
     title: str
     where: str = ""
     example: str = ""
@@ -55,16 +55,16 @@ class Summary:
 
 
 def write_report(course: Course, classes: Mapping[str, Sequence[Result]], path: Path) -> None:
-    """Feedback pages that do not exist yet are written too, so that every link leads somewhere."""
+    """Feedback pages are written too where they are missing, or may show a mark that is held back."""
     for name, results in classes.items():
-        unwritten = [r for r in results if r.checks and not page_path(course, r, r.checks[0].notebook).exists()]
-        write_feedback(course, name, unwritten)
+        written = {r.student for r in results if any(course.path("feedback", name, r.student).glob("*.html"))}
+        write_feedback(course, name, [r for r in results if r.needs_instructor or r.student not in written])
     summaries = [_summarise(course, name, results, path.resolve().parent) for name, results in classes.items()]
     write_atomically(path, render("report.html", summaries=summaries))
 
 
 def _summarise(course: Course, name: str, results: Sequence[Result], base: Path) -> Summary:
-    groups: dict[tuple[str, str, str], Group] = {}
+    groups: dict[tuple[str, ...], Group] = {}
     parts = defaultdict(list)
     several = len({check.notebook for result in results for check in result.checks}) > 1
     for result in results:
@@ -73,7 +73,7 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
         found = [(Group("problem", result.problem), "")] if result.problem else []
         found += [(Group("repair", note), min(links.values(), default="")) for note in result.repairs]
         for doubt, checks in result.doubts.items():
-            findings = "\n".join(f"{check.id}: {flag.splitlines()[0]}" for check in checks for flag in check.flags[1:])
+            findings = "\n".join(f"{check.id}: {flag.splitlines()[0]}" for check in checks for flag in check.findings)
             where = ", ".join(dict.fromkeys(check.part for check in checks))
             found.append((Group("doubt", doubt, where, findings), links[checks[0].notebook]))
         for check in result.checks:
@@ -81,7 +81,7 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
             parts[prefix + check.id.removesuffix("_test")].append(check)
             found += [(group, links[check.notebook]) for group in _groups(check, prefix + check.part)]
         for one, link in found:
-            group = groups.setdefault((one.kind, one.title, one.where), one)
+            group = groups.setdefault((one.kind, one.title, one.where, one.example * (one.kind == "stale")), one)
             group.students[result.student] = link
             group.example = min(group.example, one.example, key=len)  # the least mixed with other mistakes
     scores = [result.score for result in results if not result.problem]
@@ -92,7 +92,7 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
 def _groups(check: CheckResult, where: str) -> list[Group]:
     """Those that one check puts its student in."""
     if check.doubt:
-        return []
+        return [Group("stale", check.doubt, where, "\n".join(check.findings))] * check.stale
     groups = [Group("flag", flag, where) for flag in check.flags]
     if check.status == "error":
         groups.append(Group("error", f"{check.id} failed, so it has no mark.", where, check.fault))

@@ -1,19 +1,17 @@
 """Putting a proved draft in place: release/, solutions/, the gradebook's cells and the refreshed masters."""
 
-import copy
-
 import nbformat
 
 from doublesix.course.folder import Course
+from doublesix.course.provenance.tracker import note_marks
 from doublesix.files import copy_files, remove_tree, swap_in, write_atomically
 from doublesix.notebooks import worked
 from doublesix.release.drafting import Draft
+from doublesix.release.saving_cells import save_cells
 
 
 def publish(course: Course, proved: Draft) -> None:
     """The folders that are replaced are kept in .doublesix/previous/ until the next release."""
-    from nbgrader.preprocessors import SaveCells
-
     assignment, staging = proved.assignment, course.state / "staging"
     forms = {
         "release": {name: template.released for name, template in assignment.templates.items()},
@@ -24,13 +22,9 @@ def publish(course: Course, proved: Draft) -> None:
         copy_files(assignment.data, staging / form)
         for name, notebook in notebooks.items():
             write_atomically(staging / form / f"{name}.ipynb", nbformat.writes(notebook) + "\n")
-    with course.gradebook() as book:
-        for name in [nb.name for nb in book.update_or_create_assignment(assignment.name).notebooks]:
-            if name not in assignment.templates:
-                book.remove_notebook(name, assignment.name)
-    for name, template in assignment.templates.items():
-        where = {"notebook": name, "assignment": assignment.name, "db_url": course.dirs.db_url}
-        SaveCells(config=course.config).preprocess(copy.deepcopy(template.graded), {"nbgrader": where})
+    note_marks(course, assignment.name)
+    save_cells(course, assignment)
+    note_marks(course, assignment.name)
     places = {
         "release": course.path("release", assignment.name),
         "solutions": course.root / "solutions" / assignment.name,

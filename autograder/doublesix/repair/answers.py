@@ -8,7 +8,7 @@ from doublesix.repair.matching import combine, in_order
 from doublesix.repair.splits import DRAWS
 
 _ADOPTED = "Answers written outside their answer cell were graded in its place"
-_FOR_MARKER = "*No answer was found here. It may be in another cell of this notebook.*"
+FOR_MARKER = "*No answer was found here. It may be in another cell of this notebook.*"
 
 
 def find_answers(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
@@ -29,7 +29,10 @@ def find_answers(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
 
 
 def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
-    """nbgrader gives a blank written answer 0 unseen, so one that may be in another cell is not left blank."""
+    """nbgrader gives a blank written answer 0 unseen, so one that may be in another cell is not left blank.
+
+    Nor is one whose cell is missing: the question may have been added, or split off, after the student began.
+    """
     if not (blanks := [slot for slot in _unanswered(cells, slots) if slot.written]):
         return
     strays = [cell for cell in _own(cells) if cell.kind != "code" or code.is_prose(cell.source)]
@@ -40,9 +43,9 @@ def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
         if stub and stub.name == slot.name and stub in in_order(cells):
             doubtful = any(len(cell.source.split()) >= 15 for cell in strays if cell.kind != "code")
         else:
-            doubtful = bool(strays or guessed)
+            doubtful = not stub or bool(strays or guessed)
         if doubtful:
-            cells.insert(_place(cells, slot), _stand_in(slot, _FOR_MARKER))
+            cells.insert(_place(cells, slot), _stand_in(slot, FOR_MARKER))
             if stub:
                 cells.remove(stub)
             notes.add("Written answers that are blank, but may be in another cell, were left to the marker", slot)

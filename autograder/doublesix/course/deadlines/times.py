@@ -3,14 +3,13 @@
 nbgrader's own `parse_utc` takes an abbreviation that it does not know for UTC, and misreads offsets and PM.
 """
 
-import os
 import re
 import stat
 from datetime import UTC, datetime, tzinfo
-from pathlib import Path
 
 from dateutil import parser, tz
 
+from doublesix.course import submissions
 from doublesix.course.folder import Course
 from doublesix.errors import Problem, Refusal
 from doublesix.files import decode
@@ -23,14 +22,6 @@ _WITH_SUMMER_TIME = {"EST": "EST5EDT", "MST": "MST7MDT"}
 _NAME_IT = "write the zone like Europe/Paris, UTC or +01:00"
 
 
-def own_folder(course: Course, assignment: str, student: str) -> Path:
-    path = course.path("submitted", assignment, student)
-    top = Path(os.path.commonpath([course.path("submitted", assignment, other) for other in "ab"]))
-    if link := next((one for one in (*path.parents[::-1], path) if top in one.parents and one.is_symlink()), None):
-        raise Problem(f"{link} is a link, and those are never followed. Put the student's own files there.")
-    return path
-
-
 def time_zone(course: Course) -> tzinfo:
     """The zone in which nbgrader is set to show or record times, or else this computer's."""
     return next(iter(_set_zones(course).values()), tz.tzlocal())
@@ -40,7 +31,7 @@ def handed_in_at(course: Course, assignment: str, student: str) -> datetime | No
     """In UTC, as nbgrader stores it. Raises Problem if the submission has a time that cannot be read."""
     path = course.path("submitted", assignment, student) / TIMESTAMP
     try:
-        own_folder(course, assignment, student)
+        submissions.folder(course, assignment, student)
         if not stat.S_ISREG(path.lstat().st_mode):
             raise ValueError("it is a link, or no ordinary file")
         with path.open("rb") as file:

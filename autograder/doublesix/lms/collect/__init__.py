@@ -12,6 +12,7 @@ from doublesix.course import ledger
 from doublesix.course.deadlines import extensions, terms
 from doublesix.course.deadlines.times import TIMESTAMP
 from doublesix.course.folder import Course
+from doublesix.course.provenance.tracker import note_marks
 from doublesix.errors import Problem, Refusal
 from doublesix.lms import archive, folders
 from doublesix.lms.archive import File, Quota
@@ -55,6 +56,7 @@ def collect(
 ) -> Collected:
     """With `replace`, the download counts even if it is older, or the student's folder was changed by hand."""
     notebooks = [path.stem for path in course.path("source", course.assignments([assignment])[0]).glob("*.ipynb")]
+    note_marks(course, assignment)  # before a new attempt takes away what they were given for
     others = [name for name in course.assignments() if name != assignment]
     quota = Quota()
     with archive.open_download(download, quota) as files:

@@ -3,8 +3,9 @@
 from datetime import datetime
 from pathlib import Path
 
+from doublesix.course import submissions
 from doublesix.course.deadlines import extensions, terms
-from doublesix.course.deadlines.times import TIMESTAMP, own_folder, read_clock, time_zone
+from doublesix.course.deadlines.times import TIMESTAMP, read_clock, time_zone
 from doublesix.course.folder import Course
 from doublesix.course.ledger import Entry
 from doublesix.errors import Refusal
@@ -42,7 +43,7 @@ def read_worksheet(path: Path, system: System, uploads: list[Upload]) -> dict[st
 
 def write_time(course: Course, assignment: str, student: str, entry: Entry, text: str) -> str:
     """Give a placed attempt its time, and return what to add to its outcome. What was done by hand stays."""
-    path = own_folder(course, assignment, student) / TIMESTAMP
+    path = submissions.folder(course, assignment, student) / TIMESTAMP
     if path.is_symlink() or (path.exists() and path.read_bytes() != entry.time.encode()):
         return f"; your own {TIMESTAMP} stays"
     if text == entry.time:

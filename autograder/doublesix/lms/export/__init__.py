@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import chain, count
@@ -124,8 +125,9 @@ def _as_number(mark: float) -> str:
 
 
 def _as_text(cell: str) -> str:
-    """A spreadsheet takes a cell that starts like this for a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")) else cell
+    """A spreadsheet takes a cell that starts like this for a formula, and a terminal would obey control codes."""
+    cell = re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", cell)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _beside(sheet: Path, data: bytes) -> Path:

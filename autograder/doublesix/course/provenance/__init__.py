@@ -1,0 +1,66 @@
+"""What each mark was given for. That is kept in a table of the gradebook, so it cannot be lost without the marks."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from nbgrader.api import Gradebook
+from sqlalchemy import Column, MetaData, String, Table, Text
+
+from doublesix.course.gradebook import Key
+
+_TABLE = Table(
+    "doublesix_provenance",
+    MetaData(),
+    Column("submission_id", String(32), primary_key=True),  # no foreign key, so that nbgrader can delete its own rows
+    Column("facts", Text, nullable=False),
+)
+
+
+class Basis(NamedTuple):
+    """What a mark by hand is given for. On a test cell that includes the automatic score which it overrides."""
+
+    answer: str
+    maximum: float
+    automatic: float | None = None
+
+
+class Stale(NamedTuple):
+    """A mark by hand whose basis has changed."""
+
+    given_for: Basis
+    score: float | None
+    extra_credit: float | None
+
+
+@dataclass
+class Provenance:
+    """Of one submission's marks. The digests are stored, so an upgrade must go on computing them in the same way."""
+
+    stamp: str = ""
+    """The digest of the autograded notebooks that all this describes."""
+    submitted: str = ""
+    tests: str = ""
+    """The digests of the files that they were made from, and of what graded them. Empty where that is not known."""
+    shown: dict[Key, Basis] = field(default_factory=dict)
+    """What a marker sees of each part."""
+    stale: dict[Key, Stale] = field(default_factory=dict)
+    removed: dict[Key, dict[str, Any]] = field(default_factory=dict)
+    """What markers gave to cells that a release has taken out, in case those come back."""
+
+
+def load(book: Gradebook, submissions: list[str]) -> dict[str, Provenance]:
+    """By the id of each of these submissions that has one."""
+    _TABLE.create(book.db.connection(), checkfirst=True)
+    found = {}
+    for key, text in book.db.execute(_TABLE.select().where(_TABLE.c.submission_id.in_(submissions))):
+        found[key] = known = Provenance(**json.loads(text))
+        known.shown = {cell: Basis(*basis) for cell, basis in known.shown.items()}
+        known.stale = {cell: Stale(Basis(*basis), *mark) for cell, (basis, *mark) in known.stale.items()}
+    return found
+
+
+def save(book: Gradebook, submission: str, known: Provenance) -> None:
+    """As part of the caller's transaction."""
+    book.db.execute(_TABLE.delete().where(_TABLE.c.submission_id == submission))
+    book.db.execute(_TABLE.insert().values(submission_id=submission, facts=json.dumps(asdict(known))))

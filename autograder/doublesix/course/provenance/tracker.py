@@ -1,0 +1,113 @@
+"""Keeping the provenance of one assignment's marks true, whoever grades or marks it."""
+
+import copy
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook
+
+from doublesix.course import provenance, saved_results, submissions
+from doublesix.course.folder import Course
+from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, key_of, read_marks, set_flags
+from doublesix.course.provenance import Basis, Provenance, by_hand, renames
+from doublesix.course.provenance.automatic import Tests, made_from_submission
+from doublesix.errors import Problem, Refusal
+from doublesix.files import swap_in
+from doublesix.grading.cell_scores import read_checks
+from doublesix.grading.results import CheckResult
+from doublesix.grading.submission import Marked
+from doublesix.notebooks.templates import read_notebooks
+
+
+def note_marks(course: Course, assignment: str) -> None:
+    """Call it before autograded/ or the released cells change, and after."""
+    if course.is_released(assignment):
+        with course.gradebook() as book:
+            Tracker(course, book, assignment)
+
+
+class Tracker:
+    """Making one catches up with all that markers, nbgrader and the instructor have done since the last one."""
+
+    def __init__(self, course: Course, book: Gradebook, assignment: str) -> None:
+        self.course, self.book, self.assignment = course, book, assignment
+        self.tests, self.recorder = Tests(course, book, assignment), Recorder(book, assignment)
+        self.max_score = book.find_assignment(assignment).max_score
+        renames.follow(course, book, assignment)
+        self.marks = read_marks(book, assignment)
+        self.known = provenance.load(book, [marks.submission for marks in self.marks.values()])
+        for student, marks in self.marks.items():
+            self._catch_up(student, marks)
+        book.db.commit()
+
+    def record(self, marked: Marked, folder: Path) -> None:
+        """Take in a graded submission, with the `folder` that belongs in autograded/.
+
+        Marks by hand go stale first, then the folder goes in place, then the scores. So a run that is killed on the way
+        leaves no stale mark that passes for current.
+        """
+        result, shown = marked.result, self._bases(marked.notebooks, marked.result.checks, folder)
+        student, known = result.student, Provenance(shown=shown)
+        if marks := read_marks(self.book, self.assignment, student).get(student):  # a marker may be at work meanwhile
+            known = self.known.get(marks.submission, known)
+            set_flags(self.book, by_hand.follow(known, marks, shown, by_nbgrader=False))
+            known.stamp = ""
+            provenance.save(self.book, marks.submission, known)
+            self.book.db.commit()
+        swap_in(folder, self.course.path("autograded", self.assignment, student), folder.with_name("old"))
+        known.stamp, known.submitted, known.tests = result.stamp, result.submitted, self.tests.digest
+        provenance.save(self.book, self.recorder.record(marked), known)
+        self.book.db.commit()
+
+    def read(self, student: str) -> tuple[dict[str, NotebookNode], list[CheckResult]]:
+        """The notebooks in autograded/, whichever grader ran them, and what they say."""
+        try:
+            notebooks = read_notebooks(self.course.path("autograded", self.assignment, student))
+            checks = [check for name in notebooks for check in read_checks(name, notebooks[name], self.course.checks)]
+        except (Refusal, AttributeError, TypeError, ValueError) as error:
+            raise Problem("Its notebook in autograded/ is damaged. Run `doublesix grade`.") from error
+        return notebooks, checks
+
+    def _catch_up(self, student: str, marks: Marks) -> None:
+        stored = self.known.get(marks.submission)
+        known = self.known[marks.submission] = copy.deepcopy(stored) or Provenance()
+        stamp, fresh = known.stamp, None
+        with suppress(Problem, OSError):  # that submission's standing says so
+            fresh = self._trace(student, known, marks if stored else None)
+        if fresh and not stored:  # marks from before we kept track count as current
+            known.shown = fresh
+        set_flags(self.book, by_hand.follow(known, marks, fresh, by_nbgrader=known.stamp != stamp))
+        if known != stored:
+            provenance.save(self.book, marks.submission, known)
+
+    def _trace(self, student: str, known: Provenance, marks: Marks | None) -> dict[Key, Basis] | None:
+        """Find out what autograded/ was made from, unless that is known. Returns what it shows a marker."""
+        where = self.course, self.assignment, student
+        stamp = submissions.autograded_digest(*where)
+        if stamp == known.stamp and known.submitted and known.tests:
+            return None
+        notebooks, checks = self.read(student)
+        if not notebooks:
+            return None
+        known.stamp, known.submitted = stamp, ""
+        known.tests = self.tests.digest if self.tests.graded(notebooks) else ""
+        with suppress(Problem, OSError):
+            if (saved := saved_results.latest(*where)) and not saved.problem:
+                submitted, checks = saved.submitted, saved.checks
+            else:
+                same = made_from_submission(*where, notebooks, self.tests, ".py")  # it may rewrite its data
+                submitted = submissions.submitted_digest(*where) if same else ""
+            known.submitted = submitted if marks is None or _recorded(checks, marks.cells) else ""
+        return self._bases(notebooks, checks, self.course.path("autograded", self.assignment, student))
+
+    def _bases(self, notebooks: dict[str, NotebookNode], checks: list[CheckResult], folder: Path) -> dict[Key, Basis]:
+        modules = [path for path in sorted(folder.glob("*.py")) if path.name not in self.tests.data]
+        return by_hand.bases(notebooks, checks, submissions.digest(modules, folder) if modules else "")
+
+
+def _recorded(checks: list[CheckResult], cells: Mapping[Key, CellMark]) -> bool:
+    """Whether the gradebook has these scores, and not those of a run before or after."""
+    scores = {key_of(check.notebook, check.id): check.score for check in checks if not check.unmarked}
+    return all(cells[key].automatic == scores[key] for key in scores.keys() & cells.keys())

@@ -1,0 +1,255 @@
+"""What a marker and a student see of a stale mark, and what changes to cells and students do to marks."""
+
+import csv
+import io
+import json
+import shutil
+import sys
+
+import nbformat
+import pytest
+from support import quiz
+from support.small import cell, cli, write_master
+
+from doublesix.course.current import standings
+from doublesix.course.folder import Course
+from doublesix.lms.export import export
+from doublesix.release import draft, publish
+
+
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory):
+    course = quiz.start(tmp_path_factory.mktemp("quiz"))
+    for student in "ana", "bo":
+        quiz.hand_in(course, student, why=f"So says {student}.\nTruly.")
+    quiz.grade(course)
+    for student in "ana", "bo":
+        quiz.mark(course, student, "why", 2.5, comment="Well put.")
+    return course.root
+
+
+@pytest.fixture
+def course(marked, tmp_path):
+    return Course(shutil.copytree(marked, tmp_path / "course"))
+
+
+def totals(course):
+    rows = csv.DictReader(io.StringIO(export(course, "quiz", allow_unmarked=True).data.decode()))
+    return {row["student"]: row["total"] for row in rows}
+
+
+def page(course, student="ana"):
+    return (course.path("feedback", "quiz", student) / "quiz.html").read_text(encoding="utf-8")
+
+
+def release(course, cells):
+    write_master(course.root, "quiz", cells)
+    publish(course, draft(course, "quiz"))
+
+
+def test_a_stale_mark_is_kept_shown_beside_the_change_and_held_back_until_it_is_resolved(course, capsys):
+    assert cli(course.root, "feedback") == 0 and "2.5 / 3" in page(course)
+    quiz.hand_in(course, "ana", why="So says <b>nobody</b>.\nTruly.")
+    check = quiz.grade(course).results[0].to_json()["checks"][1]
+    assert (check["status"], check["unmarked"], check["stale"], check["score"]) == ("error", True, True, 0)
+    assert quiz.in_formgrader(course, "ana", "why") == (2.5, True)
+    capsys.readouterr()
+    assert cli(course.root, "report") == 1
+    told = "A marker gave 2.5 of 3, and since then the answer has changed."
+    assert f"{told}\n    - So says ana.\n    + So says <b>nobody</b>.\n" in capsys.readouterr().err
+    report = (course.root / "report.html").read_text(encoding="utf-8")
+    assert told in report and "- So says ana.\n+ So says &lt;b&gt;nobody" in report
+    assert "2.5" not in page(course).partition("</style>")[2] and "Well put." not in page(course)
+    assert totals(course) == {"ana": "", "bo": "6.5"}
+    quiz.mark(course, "ana", "why", 2.5)
+    assert cli(course.root, "feedback") == 0 and "2.5 / 3" in page(course) and totals(course)["ana"] == "6.5"
+
+
+def test_a_page_with_old_marks_is_taken_back(course):
+    assert cli(course.root, "feedback") == 0
+    old = page(course)
+    quiz.hand_in(course, "ana").write_text("")
+    assert cli(course.root, "feedback") == 1
+    assert not list(course.path("feedback", "quiz", "ana").glob("*.html")) and page(course, "bo")
+    assert (course.state / "previous/feedback/quiz/ana/quiz.html").read_text(encoding="utf-8") == old
+
+
+def test_a_mended_prompt_runs_nothing_and_unmarks_nothing(course):
+    quiz.release(course, prompt="Why, pray?")
+    assert quiz.grade(course).ran == 0
+    assert quiz.grade(course, force=True).ran == 2
+    assert quiz.in_formgrader(course, "ana", "why") == (2.5, False) and totals(course)["ana"] == "6.5"
+
+
+def test_an_upgrade_runs_everything_again_and_holds_nothing_back(course, monkeypatch):
+    monkeypatch.setattr("doublesix.course.grade._NO_PART_IN_A_MARK", ("checking",))
+    assert totals(course) == {"ana": "6.5", "bo": "6.5"}
+    assert quiz.grade(course).ran == 2 and totals(course) == {"ana": "6.5", "bo": "6.5"}
+
+
+@pytest.mark.parametrize("changed", ["source/quiz/data.csv", "submitted/ana/quiz/helper.py"])
+def test_files_beside_the_notebook_count_too(course, changed):
+    (course.root / changed).write_text("1")
+    assert totals(course)["ana"] == ""
+    quiz.grade(course)
+    assert totals(course)["ana"] == "6.5"
+
+
+def test_a_mark_above_the_new_maximum_cannot_be_resolved(course):
+    quiz.release(course, why=2)
+    assert "the maximum is 2" in standings(course, "quiz")[0].checks[1].doubt
+    quiz.mark(course, "ana", "why", 2.5), quiz.mark(course, "bo", "why", 2)
+    assert totals(course) == {"ana": "", "bo": "6"}
+
+
+def test_an_override_says_so_and_belongs_to_its_result(course):
+    quiz.mark(course, "ana", "total_test", 1)
+    assert standings(course, "quiz")[0].checks[0].message.startswith("A marker changed this mark. The check gave 4")
+    quiz.release(course, target=8)
+    ana, bo = quiz.grade(course).results
+    assert "the automatic score went from 4 to 0" in ana.checks[0].doubt and bo.score == 2.5
+
+
+def test_extra_credit_is_a_mark_by_hand(course):
+    quiz.mark(course, "ana", "total_test", None, extra=1)
+    assert totals(course)["ana"] == "7.5"
+    quiz.hand_in(course, "ana", 8, "So says ana.\nTruly.")
+    for _ in range(2):
+        quiz.nbgrader_autograde(course, "ana")
+        assert "1 of extra credit" in standings(course, "quiz")[0].checks[0].doubt
+
+
+def test_a_task_is_marked_for_all_the_work_but_other_written_answers(course):
+    task = cell("style", "Read-only", "Is it tidy?", markdown=True)
+    task.metadata.nbgrader.update(task=True, points=1)
+    release(course, [*quiz.cells(), task])
+    quiz.grade(course)
+    quiz.mark(course, "ana", "style", 1), quiz.mark(course, "bo", "style", 1)
+    quiz.hand_in(course, "ana", "3 + 4", "So says ana.\r\n\r\nTruly. "), quiz.hand_in(course, "bo", why="Other.")
+    assert [[check.id for check in result.stale] for result in quiz.grade(course).results] == [["style"], ["why"]]
+
+
+def test_cells_can_be_split_removed_and_brought_back(course):
+    answer, test, prompt, why = quiz.cells()
+    halves = [quiz.cells(points=2)[1], cell("odd_test", "Autograder tests", "assert total % 2", 2)]
+    release(course, [answer, *halves, prompt, why])
+    assert totals(course) == {"ana": "", "bo": ""}
+    quiz.grade(course)
+    assert totals(course)["ana"] == "6.5" and quiz.in_formgrader(course, "ana", "why") == (2.5, False)
+    release(course, [answer, test])
+    quiz.hand_in(course, "bo", why="Other.")
+    quiz.grade(course)
+    assert totals(course) == {"ana": "4", "bo": "4"}
+    quiz.release(course)
+    quiz.grade(course)
+    assert totals(course) == {"ana": "6.5", "bo": ""} and quiz.in_formgrader(course, "bo", "why") == (2.5, True)
+    assert cli(course.root, "feedback") == 1 and "Well put." in page(course)
+
+
+def test_a_question_that_a_student_never_had_is_left_to_a_marker(course):
+    quiz.release(course, more=True)
+    assert quiz.grade(course).results[0].unmarked == 1
+
+
+def test_a_notebook_can_be_added_and_removed(course):
+    master = course.path("source", "quiz") / "quiz.ipynb"
+    shutil.copy(master, second := master.with_name("second.ipynb"))
+    quiz.release(course)
+    assert [(result.score, result.max_score) for result in quiz.grade(course).results] == [(6.5, 14)] * 2
+    shutil.rmtree(course.state)
+    assert [len(result.checks) for result in standings(course, "quiz")] == [4, 4]
+    second.unlink()
+    quiz.release(course)
+    assert [(result.score, result.max_score) for result in quiz.grade(course).results] == [(6.5, 7)] * 2
+
+
+@pytest.mark.parametrize("steps", [["submitted"], ["submitted", "autograded"]])
+@pytest.mark.parametrize("graded_by_nbgrader", [False, True])
+def test_marks_follow_a_renamed_student(course, steps, graded_by_nbgrader):
+    with course.gradebook() as book:
+        book.update_or_create_student("ana", email="ana@example.edu")
+    for step in steps:
+        (course.root / step / "ana").rename(course.root / step / "anna")
+    if graded_by_nbgrader:
+        quiz.nbgrader_autograde(course, "anna")
+    assert totals(course) == {"anna": "6.5", "bo": "6.5"}
+    with course.gradebook() as book:
+        assert {one.id: one.email for one in book.students} == {"anna": "ana@example.edu", "bo": None}
+
+
+def test_a_removed_student_is_left_out_and_loses_nothing(course, tmp_path, capsys):
+    shutil.move(course.root / "submitted/ana", tmp_path)
+    assert cli(course.root, "export", "quiz") == 0
+    printed = capsys.readouterr()
+    assert "ana" not in printed.out and "have gone: ana" in printed.err
+    shutil.move(tmp_path / "ana", course.root / "submitted")
+    assert totals(course) == {"ana": "6.5", "bo": "6.5"}
+    shutil.rmtree(course.root / "submitted/ana")
+    with course.gradebook() as book:
+        book.remove_student("ana")
+    assert cli(course.root, "report") == 0 and "ana" not in capsys.readouterr().err
+
+
+def test_a_course_whose_submissions_are_put_away_still_exports(course):
+    shutil.rmtree(course.root / "submitted")
+    assert totals(course) == {"ana": "6.5", "bo": "6.5"}
+
+
+def _link(path, target):
+    shutil.rmtree(path, ignore_errors=True)
+    path.symlink_to(target)
+
+
+def _without_cells(path):
+    nbformat.write(nbformat.v4.new_notebook(), path)
+
+
+ACCIDENTS = {
+    "autograded copy cut short": lambda root: (root / "autograded/ana/quiz/quiz.ipynb").write_text('{"cells": ['),
+    "autograded copy a list": lambda root: (root / "autograded/ana/quiz/quiz.ipynb").write_text("[]"),
+    "autograded copy emptied": lambda root: _without_cells(root / "autograded/ana/quiz/quiz.ipynb"),
+    "autograded copy a folder": lambda root: (root / "autograded/ana/quiz/old.ipynb").mkdir(),
+    "no date": lambda root: (root / "submitted/ana/quiz/timestamp.txt").write_text("soon"),
+    "linked assignment": lambda root: _link(root / "submitted/ana/quiz", root / "source/quiz"),
+    "linked student": lambda root: _link(root / "submitted/ana", root / "source"),
+}
+
+
+@pytest.mark.parametrize("accident", ACCIDENTS)
+def test_one_student_never_stops_a_class(course, accident):
+    ACCIDENTS[accident](course.root)
+    assert totals(course) == {"ana": "", "bo": "6.5"}
+    assert cli(course.root, "feedback") == cli(course.root, "report") == 1 and "2.5 / 3" in page(course, "bo")
+    ana, bo = quiz.grade(course).results
+    assert bo.score == 6.5 and (ana.score == 6.5 if "autograded" in accident else ana.problem.startswith("submitted"))
+    assert "Six ways" not in str([path.read_bytes() for path in course.root.glob("[af]*/ana/quiz/*.*")])
+
+
+def test_a_record_or_page_that_cannot_be_used_stops_nobody_else(course, capsys):
+    (record := course.state / "results/quiz/ana.json").unlink(), record.mkdir()
+    assert totals(course) == {"ana": "6.5", "bo": "6.5"}
+    (course.root / "feedback").mkdir(), (course.root / "feedback/ana").touch()
+    assert cli(course.root, "feedback") == 1 and "feedback/ana" in capsys.readouterr().err and page(course, "bo")
+
+
+def test_a_linked_receipt_is_not_copied(course):
+    for name in "submission_secret.txt", "timestamp.txt":
+        (course.path("submitted", "quiz", "ana") / name).symlink_to(course.root / "source/quiz/quiz.ipynb")
+    quiz.grade(course, force=True)
+    cli(course.root, "feedback")
+    assert not list(course.root.glob("[af]*/ana/quiz/*.txt"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot have such names")
+@pytest.mark.parametrize("name", ["ren\udce9e", "evil\x1b[2J\x07\x9b\nname"])
+def test_an_odd_name_stops_nothing_and_reaches_no_terminal(course, name, capsys):
+    quiz.hand_in(course, name).with_name("not\udce9s\x1b.ipynb").write_text("{")
+    results = {result.student: result for result in quiz.grade(course).results}
+    assert results["bo"].score == 6.5 and (
+        "UTF-8" in results[name].problem if "\udce9" in name else results[name].score
+    )
+    json.dumps([result.to_json() for result in results.values()])
+    for command in ["feedback"], ["report"], ["export", "quiz", "--allow-unmarked"], ["deadline", "quiz"]:
+        cli(course.root, *command)
+        printed = "".join(capsys.readouterr())
+        assert printed.replace("\r\n", "").replace("\n", "").isprintable() and "\nname" not in printed

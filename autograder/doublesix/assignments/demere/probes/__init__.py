@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.demere.probes import analysis, flow, written
+from doublesix.assignments.demere.probes import analysis, file_log, flow, written
 from doublesix.assignments.demere.rules import DIE_1, ROLLS_FILE, ROUND, ROUNDS_FILE, WINNER, WORDS, DataFile
 from doublesix.checking import Doubt, Student
 from doublesix.checking.tables import UNREADABLE, Table
+
+watch = file_log.start
 
 
 def rolls(student: Student) -> dict[str, Any]:

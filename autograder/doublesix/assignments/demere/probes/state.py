@@ -22,6 +22,7 @@ import numpy as np
 
 from doublesix.assignments.demere.rules import ROUNDS
 from doublesix.checking import Student
+from doublesix.statements.effects import mentioned
 from doublesix.statements.tracing import statements
 
 _CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase
@@ -66,6 +67,7 @@ class Reach:
                 pending += [(name, part) for part in _parts(item, student) if part is not defaults]
         self.assigned = {name for code in self.codes for name in _names(code, "STORE_GLOBAL")}
         self.used = {name for code in self.codes for name in _names(code, "LOAD_GLOBAL")}
+        self.mentioned = set[str]().union(*map(mentioned, self.codes))
 
     def may_remember(self) -> bool:
         """False only if it assigns no global, and all that it could change is still as the notebook wrote it out."""

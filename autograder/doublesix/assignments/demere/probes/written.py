@@ -46,7 +46,7 @@ def _obtain(student: Student) -> dict[DataFile, Written]:
     """A second call is made only where the first can have left something behind, or old files could matter."""
     reach = Reach(student, student.names.get("simulate"))
     before, found = reach.snapshot(), _from_the_notebook(student, reach)
-    twice = reach.may_remember() or any(_LOOKING.intersection(code.co_names) for code in reach.codes)
+    twice = reach.may_remember() or bool(_LOOKING & reach.mentioned)
     with calls.restoring(student):
         if not found:
             found, afresh = _from_a_call(student, over_old_files=False)
@@ -66,7 +66,7 @@ def _from_the_notebook(student: Student, reach: Reach) -> dict[DataFile, Written
         and all(_made_by(simulate.__code__, folder / file.name, file_log.notebook) for file in FILES)
         and calls.has_defaults(simulate, NAMES[:2])
         and _uses_its_arguments(simulate.__code__)
-        and not any(_PARTING.intersection(code.co_names) for code in reach.codes)
+        and not _PARTING & reach.mentioned
         and not any(text.lower().endswith("csv") and " " not in text for text in reach.strings)
     ):
         with suppress(Mistake, OSError):

@@ -16,6 +16,7 @@ from doublesix.assignments.miniopoly.rules import GAMES
 from doublesix.checking import Student
 from doublesix.checking.law import Budget
 from doublesix.checking.student import as_number
+from doublesix.statements.effects import mentioned
 
 MOST_GAMES = 200_000
 MOST_RUNS, MOST_SECONDS = 30, 10
@@ -73,7 +74,7 @@ def basis(student: Student, cash: Any) -> dict[str, Any]:
 
 def _basis(student: Student, code: CodeType, cash: Any) -> dict[str, Any]:
     budget, held = Budget(MOST_SECONDS), student.names.get("final_cash")
-    replies = Replies(student.names.get("miniopoly_turn")) if _mentions(code, {"miniopoly_turn"}) else None
+    replies = Replies(student.names.get("miniopoly_turn")) if "miniopoly_turn" in mentioned(code) else None
     alive, ruined = (replies.usual, replies.ruin) if replies else (None, None)
 
     def run(kept: Any = cash, dealt: Any = cash) -> tuple[float, _Dealer]:
@@ -86,7 +87,7 @@ def _basis(student: Student, code: CodeType, cash: Any) -> dict[str, Any]:
                 raise Endless
         return estimate, dealer
 
-    if not _mentions(code, _GIVEN):  # a simulation of its own, whose estimates are fractions of its number of games
+    if not _GIVEN & mentioned(code):  # a simulation of its own, whose estimates are fractions of its number of games
         estimates = [run()[0], run()[0]]
         while (games := math.lcm(*map(_denominator, estimates))) < GAMES and len(estimates) < MOST_RUNS:
             estimates.append(run()[0])
@@ -103,11 +104,6 @@ def _basis(student: Student, code: CodeType, cash: Any) -> dict[str, Any]:
 def _denominator(share: float) -> int:
     fraction = Fraction(share).limit_denominator(GAMES)
     return fraction.denominator if abs(fraction - share) < 1e-12 else GAMES
-
-
-def _mentions(code: CodeType, names: set[str]) -> bool:
-    inner = (value for value in code.co_consts if isinstance(value, CodeType))
-    return not names.isdisjoint(code.co_names) or any(_mentions(one, names) for one in inner)
 
 
 def _refilled(results: Any, cash: Any) -> Any:

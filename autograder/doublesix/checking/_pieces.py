@@ -1,20 +1,21 @@
-"""Reading CSV rows as pieces that join to the same text again.
-
-pandas reads the rows as one long column, in which each line end is a cell too, since rows may differ in length.
-"""
+"""Reading CSV rows as pieces that join to the same text again."""
 
 import csv
 import io
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 MAX_COLUMNS = 100
 
 _WORD = re.compile(r"[^\W_]")
+_WITHIN = "\ud800"
+"""No decoded text has this half of a character."""
 
 
 class Column(NamedTuple):
@@ -26,45 +27,40 @@ class Column(NamedTuple):
 
 def cut(text: str, separator: str, width: int) -> tuple[list[Column], NDArray[np.intp], NDArray[Any]]:
     """For the rows that have a letter or a digit: `width` columns or more, each row's width, and the text after it."""
-    codes, cells = _read(f"\n{text}\n", separator)
-    ends = np.flatnonzero(pd.Index(cells, object).isin(["\r", "\n", "\r\n"])[codes])
-    worded = np.logical_or.reduceat(np.fromiter(map(_WORD.search, cells), bool)[codes], ends)
-    starts, widths = ends[worded] + 1, np.diff(ends)[worded[:-1]] - 1
+    lines = list(io.StringIO(text, newline=""))
+    records = list(_records(lines, separator)) if '"' in text else lines  # with no quotes there is nothing to parse
+    widths = np.fromiter(map(str.count, records, repeat(separator)), np.intp) + 1
+    starts, numbers = widths.cumsum() - widths, defaultdict[str, int](count().__next__)
+    codes = np.fromiter(map(numbers.__getitem__, separator.join(records).split(separator)), np.intp)
+    # From here on only the distinct cells are handled as strings. The last of a row has its line end.
+    cells = [cell.replace(_WITHIN, separator) for cell in numbers]
+    bare = np.array([*(cell.rstrip("\r\n") for cell in cells), ""], object)
+    ends = np.array([cell[len(cell.rstrip("\r\n")) :] for cell in cells], object)
+    gaps = ends[codes[starts + widths - 1]]
+    worded = np.logical_or.reduceat(np.array([bool(_WORD.search(cell)) for cell in cells])[codes], starts)
+    rows = np.flatnonzero(worded)
+    for row, following in pairwise([*rows, len(records)]) if rows.size < len(records) else ():
+        gaps[row] += "".join(records[row + 1 : following]).replace(_WITHIN, separator)
+    starts, widths, columns = starts[rows], widths[rows], []
     if (width := widths.max(initial=width)) > MAX_COLUMNS:
         raise ValueError(f"it has more than {MAX_COLUMNS} columns")
-    columns, between = [], np.ones(len(codes), bool)
     for at in range(width):
-        numbers, used = pd.factorize(np.where(at < widths, codes.take(starts + at, mode="clip"), -1))
-        columns.append(Column(numbers, np.where(used < 0, "", separator * (at > 0) + cells[used])))
-        between[starts[at < widths] + at] = False
-    codes[starts], between[starts] = -1, True
-    outline = _unmarked(separator.join(np.append(cells, "\1")[codes[between]].tolist()), separator)
-    return columns, widths, np.array(outline[:-1].split("\1")[1:], dtype=object)
+        own = np.where(at < widths, codes.take(starts + at, mode="clip"), len(cells))
+        used = np.flatnonzero(np.bincount(own))
+        pieces = np.where(used < len(cells), separator * (at > 0) + bare[used], "")
+        columns.append(Column(used.searchsorted(own), pieces))
+    return columns, widths, gaps[rows]
 
 
-def _read(text: str, separator: str) -> tuple[NDArray[Any], NDArray[Any]]:
-    """(codes, distinct cells). pandas drops the quotes that it acts on, so each gets a control character as a twin."""
-    for control in "\0\1\2":
-        text = text.replace(control, "\x1a")
-    text, pad = text.replace('"', '\1"'), " " if separator != " " else "\t"
-    if '"\1' in text or f"{pad}\1" in text:  # twins go before a whole run of quotes, and before its padding
-        text = re.sub(f'(?<!{pad})({pad}++|\1")(\1")+', lambda run: "".join(sorted(run[0])), text)
-    for end in "\r\n":
-        text = text.replace(end, separator + end + separator)
-    file = io.BytesIO(text.replace(f"\r{separator * 2}\n", "\r\n").encode())
-    kind = "category" if len(set(text[:50_000].split(separator))) < 1000 else object  # whichever is the faster
-    dialect = {"sep": "\2", "quotechar": "\1", "lineterminator": separator, "skip_blank_lines": False}
-    try:
-        codes, distinct = pd.read_csv(file, names=[0], dtype=kind, na_filter=False, **dialect)[0].factorize()
-    except pd.errors.ParserError:
-        raise ValueError("a quotation mark is never closed") from None
-    cells = _unmarked("\2".join(distinct.tolist()).replace("\1", ""), separator).split("\2")
-    if max(map(len, cells)) > csv.field_size_limit():
-        raise ValueError(f"a cell is over {csv.field_size_limit():,} characters long")
-    return codes, np.array(cells, dtype=object)
-
-
-def _unmarked(text: str, separator: str) -> str:
-    for end in "\r\n":
-        text = text.replace(separator + end, end).replace(end + separator, end)
-    return text
+def _records(lines: list[str], separator: str) -> Iterator[str]:
+    """The text of each row as `csv` reads it, with `_WITHIN` for each separator that it finds to be inside a cell."""
+    reader, done = csv.reader([*lines, "\n"], delimiter=separator, skipinitialspace=separator != " "), 0
+    for row in reader:
+        if reader.line_num > len(lines) and row:
+            raise ValueError("a quotation mark is never closed")
+        record, done = "".join(lines[done : reader.line_num]), reader.line_num
+        if record.count(separator) >= len(row) > 0:
+            parts = iter(record.split(separator))
+            record = separator.join(_WITHIN.join(islice(parts, 1 + cell.count(separator))) for cell in row)
+        if record:
+            yield record

@@ -171,10 +171,15 @@ MISTAKES = {
     ),
     "analyze reads fixed names": Wrong(analyze(*_FIXED), {"analyze"}, "still opened rolls.csv and rounds.csv"),
     "analyze reads globals": Wrong(
-        {"simulate": edit(SIMULATE, "    n =", "    global rolls, rounds\n    n =") + "simulate()"}
+        simulate("    n =", "    global rolls, rounds\n    n =")
         | analyze("rolls, rounds = pd.read_csv(rolls_file), pd.read_csv(rounds_file)", "pass"),
         {"analyze"},
         "Neither that nor the report",
+    ),
+    "simulate keeps its rounds for the next call": Wrong(
+        simulate("\ndef ", "seen = []\ndef ", "rounds.to_csv", "seen.append(rounds)\n    pd.concat(seen).to_csv"),
+        {"simulate"},
+        "called again.*grew",
     ),
     "a report that changes only by its date": Wrong(
         analyze("{share:.2%}", "49%", "{rolls['Die-1'].mean():.3f}", "3.5 on {pd.Timestamp.now()}"),

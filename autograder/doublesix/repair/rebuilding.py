@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from doublesix.notebooks.templates import Template
 from doublesix.repair import code
 from doublesix.repair.answers import find_answers, refer_to_marker
-from doublesix.repair.cells import Cell, Notes, Slot, slots_of
+from doublesix.repair.cells import Cell, Notes, Slot, gist, slots_of
 from doublesix.repair.matching import RECOGNISED, match
 from doublesix.repair.ordering import arrange
 from doublesix.repair.reading import HandedIn
@@ -19,7 +19,7 @@ from doublesix.repair.reading import HandedIn
 
 def rebuild(handed: HandedIn, template: Template) -> tuple[NotebookNode, list[str]]:
     """Return the notebook, and a sentence for each kind of repair."""
-    slots, notes = slots_of(template), Notes()
+    slots, notes = _as_issued(slots_of(template), handed.cells), Notes()
     cells = match([replace(cell) for cell in handed.cells], slots, notes)
     labelled = {cell.slot for cell in cells if cell.slot and cell.slot.name == cell.name}
     find_answers(cells, slots, notes)
@@ -37,6 +37,23 @@ def rebuild(handed: HandedIn, template: Template) -> tuple[NotebookNode, list[st
         sentences.append(f"The notebook was run with the assignment's kernel, {kernel}, not {handed.kernel[:60]!r}.")
     notebook = {"cells": nodes, "metadata": template.graded.metadata, "nbformat": 4, "nbformat_minor": 5}
     return nbformat.from_dict(notebook), sentences
+
+
+def _as_issued(slots: list[Slot], cells: list[Cell]) -> list[Slot]:
+    """A test that an earlier release had below later answers stays there, since what it tests may need them."""
+    by_name = {slot.name: slot for slot in slots if slot.name}
+    below: dict[Slot, int] = {}
+    last = -1
+    for cell in cells:
+        slot = by_name.get(cell.name)
+        if slot and slot.answer:
+            if slot.index < last:  # the order is the student's doing
+                return slots
+            last = slot.index
+        elif slot and slot.index < last and cell.as_issued and gist(cell.source) != slot.gist:
+            below[slot] = last
+    ordered = sorted(slots, key=lambda slot: (below.get(slot, slot.index), slot in below))
+    return [replace(slot, index=index) for index, slot in enumerate(ordered)]
 
 
 def _note_changes(cell: Cell, slot: Slot, labelled: bool, notes: Notes) -> None:

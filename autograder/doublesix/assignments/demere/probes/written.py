@@ -46,12 +46,12 @@ def _obtain(student: Student) -> dict[DataFile, Written]:
     """A second call is made only where the first can have left something behind, or old files could matter."""
     reach = Reach(student, student.names.get("simulate"))
     before, found = reach.snapshot(), _from_the_notebook(student, reach)
-    twice = reach.may_remember() or bool(_LOOKING & reach.mentioned)
+    afresh = True
+    if not found:  # this call comes before `main`'s, so it leaves its variables for `analyze` as that would
+        found, afresh = _from_a_call(student, over_old_files=False)
+    twice = not afresh or reach.may_remember() or bool(_LOOKING & reach.mentioned)
     with calls.restoring(student):
-        if not found:
-            found, afresh = _from_a_call(student, over_old_files=False)
-            twice = (twice or not afresh) and not any(written.failure for written in found.values())
-        if twice:
+        if twice and not any(written.failure for written in found.values()):
             for file, again in _from_a_call(student, over_old_files=True)[0].items():
                 found[file].again = again
         student.memo["demere.left"] = reach.assigned | {name for name, _ in reach.snapshot() - before}

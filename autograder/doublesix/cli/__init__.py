@@ -42,8 +42,8 @@ def parser() -> argparse.ArgumentParser:
     add = command(
         "release",
         "build release/ and solutions/ from the masters and rules.toml",
-        "First proves that the solution earns every automatic point, a blank notebook earns none, no solution leaks "
-        "and the points add up; otherwise changes nothing.",
+        "First proves that the solution earns every automatic point and a blank notebook none, and looks for leaks and "
+        "points that do not add up. It changes nothing while there is an error, or a warning without --accept.",
         "many",
     )
     add("--change-rules", action="store_true", help="apply changed rules although there are submissions")

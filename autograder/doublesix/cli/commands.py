@@ -6,7 +6,6 @@ Each imports what it needs itself, so that `grade` and `check` can start their r
 import itertools
 import sys
 from pathlib import Path
-from typing import Any
 
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
@@ -60,7 +59,7 @@ def release(assignments: list[str], change_rules: bool, accept: bool) -> bool:
         automatic = sum(points(cell) for each in one.templates.values() for cell in each.graded.cells if is_test(cell))
         rows.append([one.name, automatic, one.max_score - automatic, course.show(course.path("release", one.name))])
     table(["assignment", "automatic", "by hand", "give students"], rows)
-    say("Proved: solutions earn every automatic point, blank notebooks earn none, nothing leaks, the points add up.")
+    say("Proved, but for any complaint above: the solutions earn every automatic point, and blank notebooks none.")
     return True
 
 
@@ -78,12 +77,20 @@ def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
     return terminal.troubles(results, named=False)
 
 
-def collect(assignment: str, download: Path, **options: Any) -> bool:
+def collect(
+    assignment: str,
+    download: Path,
+    system: str | None,
+    replace: bool,
+    worksheet: Path | None,
+    late_penalty: float | None,
+    keep_on_time: bool | None,
+) -> bool:
     from doublesix.lms.collect import collect as take
 
     course = Course(Path())
     with course.lock():
-        collected = take(course, assignment, download, **options)
+        collected = take(course, assignment, download, system, replace, worksheet, late_penalty, keep_on_time)
     table(["file", "student", "outcome"], [[row.file, row.student or "", row.outcome] for row in collected.rows])
     for sentence in collected.notes:
         say(sentence)

@@ -33,7 +33,7 @@ _WRITERS = {"release": "GenerateAssignment", "autograded": "Autograde", "feedbac
 class Course:
     def __init__(self, root: Path) -> None:
         root = root.resolve()
-        if not is_course(root) and not (root / "nbgrader_config.json").is_file():
+        if not is_course(root):
             raise Refusal(
                 f"{root} is not a course, as it has no nbgrader_config.py or source/: "
                 "change to your course's folder, or make one with `doublesix init DIR`."

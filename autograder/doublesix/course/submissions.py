@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
-from nbgrader.utils import find_all_files
-
 from doublesix.course.folder import Course
 from doublesix.errors import Problem
 
@@ -35,12 +33,18 @@ def folder(course: Course, assignment: str, student: str) -> Path:
     return path
 
 
-def files_in(top: Path, ignore: Sequence[str] = ()) -> list[Path]:
-    """Regular files only, and so no links. `ignore` has patterns for the names of files and folders, as in nbgrader."""
+def files_in(top: Path, ignore: Sequence[str] = (), linked: bool = False) -> list[Path]:
+    """Regular files, and links to them only if asked. `ignore` has patterns for the names of files and folders.
+
+    nbgrader's `find_all_files` ignores nothing under a path that has a `[` in it.
+    """
     found = []
     for path in top.iterdir() if top.is_dir() else ():
-        if not path.is_symlink() and not any(fnmatch(path.name, pattern) for pattern in ignore):
-            found += [path] if path.is_file() else files_in(path, ignore)
+        if not any(fnmatch(path.name, pattern) for pattern in ignore):
+            if path.is_file():
+                found += [path] * (linked or not path.is_symlink())
+            elif not path.is_symlink():
+                found += files_in(path, ignore, linked)
     return sorted(found)
 
 
@@ -63,9 +67,9 @@ def problem(course: Course, error: Problem | OSError) -> str:
 
 
 def data_files(course: Course, assignment: str) -> dict[str, Path]:
-    """What lies beside the masters, by relative path. As in nbgrader, links are followed here."""
+    """What lies beside the masters, by relative path. As in nbgrader, a link to a file counts here."""
     source = course.path("source", assignment)
-    paths = sorted(map(Path, find_all_files(str(source), [*course.dirs.ignore, "*.ipynb"])))
+    paths = files_in(source, [*course.dirs.ignore, "*.ipynb"], linked=True)
     return {path.relative_to(source).as_posix(): path for path in paths}
 
 

@@ -48,6 +48,7 @@ def build(course: Course, name: str, output: Path, visibility: str) -> Path:
         "visibility": visibility,
         "limits": asdict(_fitted(course.limits)),
         "notebooks": {title: [each.graded, each.released] for title, each in assignment.templates.items()},
+        "ignored_stderr": assignment.ignored_stderr,
         "others": _others(course, name),
     }
     files = {file: _script(file) for file in ("setup.sh", "run_autograder")}

@@ -32,7 +32,8 @@ def grade(root: Path) -> dict[str, Any]:
     with scratch_folder() as desk:
         handed_in = _copy(root / "submission", desk / "submission")
         data = _copy(source / "data", desk / "data")
-        assignment = Assignment(settings["assignment"], _templates(settings["notebooks"]), data, checks)
+        templates, ignored = _templates(settings["notebooks"]), settings["ignored_stderr"]
+        assignment = Assignment(settings["assignment"], templates, data, checks, ignored_stderr=ignored)
         hidden = [source, root / "results", root / "submission_metadata.json", desk]
         runner = _start_runner(Limits(**settings["limits"]), hidden, checks, desk)
         if runner.unprotected:

@@ -18,7 +18,7 @@ from doublesix.statements.saved_run import SavedRun
 
 _LIKELY = 0.5
 _CERTAIN = 1.9
-_ASK_AGAIN = "Ask for the notebook again, as the .ipynb file that Jupyter saves."
+_ASK_AGAIN = "The notebook must be handed in again, as the .ipynb file that Jupyter saves."
 
 
 @dataclass
@@ -157,7 +157,7 @@ def _pick(
             return handed, notebook, [f"{shown[handed.path]} was graded, as it has all the work in {rest}.", *notes]
     raise Problem(
         f"There are different versions of {template.name}.ipynb: {listing(str(handed.path) for handed in handed_in)}. "
-        "Ask which one counts, and take the rest out of the submission."
+        "The submission must hold only the one that counts."
     )
 
 

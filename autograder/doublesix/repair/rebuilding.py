@@ -77,7 +77,7 @@ def _fill(cell: Cell, slot: Slot, notes: Notes) -> dict[str, Any]:
         source, before = code.without_placeholder(source, slot.text), source
         if source != before:
             notes.add("The stub's `raise NotImplementedError()` was removed from answers that still had it", slot)
-    kind = slot.kind if slot.answer or code.acts(slot.text) else cell.kind
+    kind = slot.kind if slot.answer or (slot.kind == "code" and code.acts(slot.text)) else cell.kind
     return _node(replace(cell, kind=kind, source=source if kind == slot.kind else cell.source), master.metadata)
 
 

@@ -58,7 +58,8 @@ def _holds(folder: Path, module: str) -> bool:
 
 
 def is_course(folder: Path) -> bool:
-    return os.path.isfile(folder / "nbgrader_config.py") or bool(glob.glob("source/*/*.ipynb", root_dir=folder))
+    signs = "nbgrader_config.py", "nbgrader_config.json", "source/*/*.ipynb"
+    return any(glob.glob(sign, root_dir=folder) for sign in signs)
 
 
 def find(name: str, checks: Path | None) -> Suite | None:

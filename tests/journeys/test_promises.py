@@ -79,6 +79,7 @@ def test_its_submissions_get_the_same_marks_from_its_own_hidden_lines_and_suite(
         assert kept(before, after), after
 
 
+@pytest.mark.kernel
 def test_its_masters_can_be_released_again_with_every_mark_kept(old, capsys):
     marks = book_of(old)
     shutil.rmtree(old.root / "extras")  # they take longest to run, and hold no test

@@ -153,6 +153,7 @@ def test_a_bad_rule_is_refused_by_name(course, text, named):
         release.draft(course, "demere")
 
 
+@pytest.mark.kernel
 def test_new_rules_need_a_flag_after_submissions_and_keep_the_instructors_edits(course):
     master = nbformat.read(path := course.root / "source/miniopoly/miniopoly.ipynb", 4)
     master.cells[0].source += "\n\nSee me on Tuesdays."
@@ -172,6 +173,7 @@ def test_new_rules_need_a_flag_after_submissions_and_keep_the_instructors_edits(
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.kernel
 def test_randomly_drawn_rules_release_and_prove(course, seed):
     rng, text, names = random.Random(seed), "", ["miniopoly", "monopoly"]
     drawn = {name: importlib.import_module(f"corpus.{name}").draw_rules(rng) for name in names}

@@ -1,6 +1,8 @@
 """The `doublesix` command: its arguments, its exit status, and errors as sentences."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -167,6 +169,8 @@ def _run(arguments: dict) -> int:
     # jsonschema would spend a second building this optional grammar for IRIs, which no notebook's schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin on the notebooks' cores
+    gc.set_threshold(100_000)  # or a fifth of the imports' time goes to looking for garbage in them
+    atexit.register(gc.freeze)  # and as much again on the way out
     from doublesix.cli import commands, terminal  # late, so that --help answers at once
 
     log.handlers[0].setFormatter(terminal.PlainLog())

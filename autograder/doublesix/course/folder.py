@@ -8,9 +8,9 @@ import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
@@ -115,6 +115,7 @@ class Course:
 
         # To stamp a new gradebook nbgrader runs `alembic` from PATH, which fails if our environment is not activated.
         api.get_alembic_version = _schema_version
+        api.create_engine = _engine
         return api.Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
 
     def is_released(self, assignment: str) -> bool:
@@ -162,6 +163,14 @@ class Course:
                         path.chmod(int(str(mode), 8))
                     elif stat.S_ISDIR(found) and shared:
                         path.chmod(stat.S_IMODE(found) | 0o2770)
+
+
+@cache
+def _engine(url: str, **options: Any) -> Any:
+    """One for each gradebook, however often it is opened: an engine keeps the SQL that it has compiled."""
+    from sqlalchemy import create_engine
+
+    return create_engine(url, **options)
 
 
 def _schema_version() -> str | None:

@@ -5,7 +5,6 @@ import glob
 import hashlib
 import importlib
 import importlib.util
-import os
 import sys
 from collections.abc import Mapping
 from importlib.machinery import ModuleSpec

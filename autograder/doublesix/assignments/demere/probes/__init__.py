@@ -12,10 +12,6 @@ from doublesix.checking.tables import UNREADABLE, Table
 watch = file_log.start
 
 
-def watch() -> None:
-    file_log.start()
-
-
 def rolls(student: Student) -> dict[str, Any]:
     found = _file(student, ROLLS_FILE)
     student.memo["demere.rolls_sent"] = True

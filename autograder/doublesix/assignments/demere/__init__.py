@@ -2,7 +2,7 @@
 
 import sys
 
-from doublesix.assignments.demere.probes import file_log
+from .probes import file_log
 
 # The masters and gradebooks of format 1 call `trail.start`.
 sys.modules[f"{__name__}.trail"] = file_log

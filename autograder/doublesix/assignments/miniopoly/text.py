@@ -6,8 +6,9 @@ from functools import partial
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from doublesix.assignments.miniopoly.judges import exact
-from doublesix.assignments.miniopoly.rules import (
+from doublesix.checking.text import Picture
+from .judges import exact
+from .rules import (
     CARD_SQUARES,
     FREE_SQUARES,
     GAMES,
@@ -17,7 +18,6 @@ from doublesix.assignments.miniopoly.rules import (
     VISITING,
     Rules,
 )
-from doublesix.checking.text import Picture
 
 
 def fields(rules: Rules) -> dict[str, str | Picture]:

@@ -6,9 +6,9 @@ from textwrap import fill
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.rules import CHANCE, CHEST, GO_TO_JAIL, JAIL, NAMES, RENTS, Rules, called
 from doublesix.checking.text import Picture
+from .judges import exact
+from .rules import CHANCE, CHEST, GO_TO_JAIL, JAIL, NAMES, RENTS, Rules, called
 
 _COLOURS = {
     "brown": "#955436", "light blue": "#aae0fa", "pink": "#d93a96", "orange": "#f7941d",

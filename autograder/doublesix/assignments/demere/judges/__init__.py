@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from doublesix.assignments.demere.judges import reports, rolls_file, rounds_file
-from doublesix.assignments.demere.judges.contents import Contents
-from doublesix.assignments.demere.judges.deductions import Deduction, complaints, verdict
-from doublesix.assignments.demere.rules import ROLLS_FILE, ROUNDS_FILE
 from doublesix.checking import Case, Doubt, Mistake, Verdict, about
+from ..rules import ROLLS_FILE, ROUNDS_FILE
+from . import reports, rolls_file, rounds_file
+from .contents import Contents
+from .deductions import Deduction, complaints, verdict
 
 
 @about("simulate")

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doublesix.assignments.demere.judges.deductions import Deduction, complaints
-from doublesix.assignments.demere.rules import ROLL, ROLLS, ROUND, ROUNDS, ROUNDS_FILE, SIXES, WINNER, DataFile
 from doublesix.checking.tables import UNREADABLE
+from ..rules import ROLL, ROLLS, ROUND, ROUNDS, ROUNDS_FILE, SIXES, WINNER, DataFile
+from .deductions import Deduction, complaints
 
 HABIT, NUMBERING = 0.1, 0.3
 """Shares of a file's points."""

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doublesix.assignments.demere.rules import DIE_1, DIE_2, ROLLS
 from doublesix.checking import Mistake, chance
+from ..rules import DIE_1, DIE_2, ROLLS
 
 FACES = PAIRS = SUCCESSION = WINS = 0.24 * chance.BUDGET
 REPEATS = 0.03 * chance.BUDGET

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from doublesix.assignments.demere.judges.deductions import Deduction
-from doublesix.assignments.demere.probes import texts
-from doublesix.assignments.demere.probes.analysis import Trial
-from doublesix.assignments.demere.rules import FILES
 from doublesix.checking import Mistake
+from ..probes import texts
+from ..probes.analysis import Trial
+from ..rules import FILES
+from .deductions import Deduction
 
 PROPERTY = 1 / 3
 MINOR = PROPERTY / 2

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from doublesix.assignments.demere.judges import dice
-from doublesix.assignments.demere.judges.contents import (
+from doublesix.checking import Mistake
+from doublesix.checking.tables import UNREADABLE
+from ..rules import DIE_1, DIE_2, DOUBLES, ROLL, ROLLS, ROUND, ROUNDS, SIXES
+from . import dice
+from .contents import (
     FEWEST_ROUNDS,
     NUMBERING,
     Column,
@@ -15,10 +18,7 @@ from doublesix.assignments.demere.judges.contents import (
     misnumbered,
     row_order,
 )
-from doublesix.assignments.demere.judges.deductions import Deduction
-from doublesix.assignments.demere.rules import DIE_1, DIE_2, DOUBLES, ROLL, ROLLS, ROUND, ROUNDS, SIXES
-from doublesix.checking import Mistake
-from doublesix.checking.tables import UNREADABLE
+from .deductions import Deduction
 
 DICE, FLAG = 0.4, 0.15
 """Shares of the points."""

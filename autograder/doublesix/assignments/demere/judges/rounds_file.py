@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from doublesix.assignments.demere.judges import dice
-from doublesix.assignments.demere.judges.contents import (
+from doublesix.checking import Mistake
+from ..rules import COUNT, DIE_1, DIE_2, ROLLS, ROUND, ROUNDS, SIXES, WINNER
+from . import dice
+from .contents import (
     FEWEST_ROUNDS,
     NUMBERING,
     Column,
@@ -14,10 +16,8 @@ from doublesix.assignments.demere.judges.contents import (
     first_row,
     misnumbered,
 )
-from doublesix.assignments.demere.judges.deductions import Deduction
-from doublesix.assignments.demere.judges.rolls_file import without_dice
-from doublesix.assignments.demere.rules import COUNT, DIE_1, DIE_2, ROLLS, ROUND, ROUNDS, SIXES, WINNER
-from doublesix.checking import Mistake
+from .deductions import Deduction
+from .rolls_file import without_dice
 
 OUTCOME, TALLY = 0.25, 0.3
 """Shares of the points."""

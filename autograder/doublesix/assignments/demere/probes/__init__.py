@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.demere.probes import analysis, file_log, flow, written
-from doublesix.assignments.demere.rules import DIE_1, ROLLS_FILE, ROUND, ROUNDS_FILE, WINNER, WORDS, DataFile
 from doublesix.checking import Doubt, Student
 from doublesix.checking.tables import UNREADABLE, Table
+from ..rules import DIE_1, ROLLS_FILE, ROUND, ROUNDS_FILE, WINNER, WORDS, DataFile
+from . import analysis, file_log, flow, written
 
 watch = file_log.start
 

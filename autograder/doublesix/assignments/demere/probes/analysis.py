@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from doublesix import files
-from doublesix.assignments.demere.probes import calls, file_log, loaded, state, texts, written
-from doublesix.assignments.demere.probes.loaded import ALL_BUT_FAIR, FAIR, HIGH, LOW
-from doublesix.assignments.demere.probes.texts import LONGEST
-from doublesix.assignments.demere.rules import NAMES, REPORT
 from doublesix.checking import Doubt, Mistake, Student
 from doublesix.checking.student import as_number, describe
+from ..rules import NAMES, REPORT
+from . import calls, file_log, loaded, state, texts, written
+from .loaded import ALL_BUT_FAIR, FAIR, HIGH, LOW
+from .texts import LONGEST
 
 OLD_REPORT = "An old report, which the new one should replace.\n"
 _GIVEN = [f"other_{name}" for name in NAMES]

@@ -11,11 +11,11 @@ from pathlib import Path, PurePath
 from types import CodeType, FunctionType
 from typing import Any
 
-from doublesix.assignments.demere.probes import file_log
-from doublesix.assignments.demere.rules import NAMES
 from doublesix.checking import Student
 from doublesix.statements.exceptions import own_frames
 from doublesix.statements.tracing import statements
+from ..rules import NAMES
+from . import file_log
 
 
 @contextmanager

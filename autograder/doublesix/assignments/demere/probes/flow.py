@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
-from doublesix.assignments.demere.probes import calls, file_log, loaded
-from doublesix.assignments.demere.probes.state import Reach
-from doublesix.assignments.demere.rules import FILES, NAMES
 from doublesix.checking import Mistake, Student
+from ..rules import FILES, NAMES
+from . import calls, file_log, loaded
+from .state import Reach
 
 MOST_CALLS = 100
 

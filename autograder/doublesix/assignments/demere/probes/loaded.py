@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doublesix.assignments.demere import rules
-from doublesix.assignments.demere.rules import COUNT, DIE_1, DIE_2, DOUBLES, ROLL, ROUND, SIXES, WINNER, WORDS
 from doublesix.checking import tables
 from doublesix.checking.tables import Table
+from .. import rules
+from ..rules import COUNT, DIE_1, DIE_2, DOUBLES, ROLL, ROUND, SIXES, WINNER, WORDS
 
 HIGH, FAIR, LOW = 1.7, 1.0, 0.6
 """How many times as likely as another face a six is."""

@@ -20,10 +20,10 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.demere.rules import ROUNDS
 from doublesix.checking import Student
 from doublesix.statements.effects import mentioned
 from doublesix.statements.tracing import statements
+from ..rules import ROUNDS
 
 _CHANGEABLE = list, dict, set, deque, Iterator, io.IOBase
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator

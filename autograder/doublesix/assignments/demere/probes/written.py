@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, FunctionType
 
-from doublesix.assignments.demere.probes import calls, file_log, loaded
-from doublesix.assignments.demere.probes.state import Reach
-from doublesix.assignments.demere.rules import FILES, NAMES, DataFile
 from doublesix.checking import Doubt, Mistake, Student, tables
 from doublesix.checking.tables import Table
+from ..rules import FILES, NAMES, DataFile
+from . import calls, file_log, loaded
+from .state import Reach
 
 _LOOKING = {"exists", "isfile", "is_file", "listdir", "iterdir", "glob", "stat", "getsize", "access"}
 """Ways to look for an old file that leave no step in the file log."""

@@ -1,6 +1,8 @@
 """The marks. A later part is right if it agrees with the exact answer, or with the student's own working code."""
 
-from doublesix.assignments.miniopoly.judges import (
+from doublesix.checking import Case, Mistake, Verdict, chance
+from ..rules import GAMES, Rules
+from . import (
     estimate_mark,
     exact,
     game_results,
@@ -8,8 +10,6 @@ from doublesix.assignments.miniopoly.judges import (
     loop_mistakes,
     turn_mark,
 )
-from doublesix.assignments.miniopoly.rules import GAMES, Rules
-from doublesix.checking import Case, Mistake, Verdict, chance
 
 TURN_ALPHA = 0.4 * chance.BUDGET
 """Spent only where the turn has to be sampled."""

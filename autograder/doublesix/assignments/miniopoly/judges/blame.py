@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges.comparison import Comparison, differing, keys
-from doublesix.assignments.miniopoly.probes.turn_law import plenty
-from doublesix.assignments.miniopoly.rules import CARD_SQUARES, JAIL, SQUARES, Rules
 from doublesix.checking import chance
 from doublesix.checking.law import TOLERANCE
+from ..probes.turn_law import plenty
+from ..rules import CARD_SQUARES, JAIL, SQUARES, Rules
+from .comparison import Comparison, differing, keys
 
 
 def _hands(rows: Comparison) -> dict[str, Any]:

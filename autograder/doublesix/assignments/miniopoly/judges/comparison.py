@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges.mistakes import dollars
-from doublesix.assignments.miniopoly.judges.variants import Variant, outcomes, rolls
-from doublesix.assignments.miniopoly.probes.turn_law import NOWHERE
-from doublesix.assignments.miniopoly.rules import CARD_SQUARES, JAIL, SQUARES
 from doublesix.checking import chance
 from doublesix.checking.law import TOLERANCE
+from ..probes.turn_law import NOWHERE
+from ..rules import CARD_SQUARES, JAIL, SQUARES
+from .mistakes import dollars
+from .variants import Variant, outcomes, rolls
 
 
 class Observed:

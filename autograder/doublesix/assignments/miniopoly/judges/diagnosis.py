@@ -9,12 +9,12 @@ from functools import partial, reduce
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges import blame
-from doublesix.assignments.miniopoly.judges.comparison import Comparison, Observed, compare, differing
-from doublesix.assignments.miniopoly.judges.mistakes import Misreading, suspects
-from doublesix.assignments.miniopoly.judges.variants import Variant
-from doublesix.assignments.miniopoly.probes.turn_law import plenty
-from doublesix.assignments.miniopoly.rules import Rules
+from ..probes.turn_law import plenty
+from ..rules import Rules
+from . import blame
+from .comparison import Comparison, Observed, compare, differing
+from .mistakes import Misreading, suspects
+from .variants import Variant
 
 MOST_TRIALS = 700
 """Variants to try in one search: about a second's work."""

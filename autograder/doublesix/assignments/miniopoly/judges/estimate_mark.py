@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges import exact, game_results, samples
-from doublesix.assignments.miniopoly.rules import GAMES
 from doublesix.checking import Case, Doubt, Verdict, chance
+from ..rules import GAMES
+from . import exact, game_results, samples
 
 ESTIMATE_ALPHA = 0.3 * chance.BUDGET
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges import exact, loop_mistakes, samples, turn_mark
-from doublesix.assignments.miniopoly.rules import GAMES, Rules
 from doublesix.checking import Case, Mistake, chance
+from ..rules import GAMES, Rules
+from . import exact, loop_mistakes, samples, turn_mark
 
 FINAL_CASH_ALPHA = 0.2 * chance.BUDGET
 REPEATS_ALPHA = 0.1 * chance.BUDGET

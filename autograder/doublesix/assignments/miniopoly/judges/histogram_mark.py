@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges import game_results
 from doublesix.checking import Case, Doubt, Mistake, Verdict, plots
 from doublesix.checking._drawings import bins
 from doublesix.checking._drawings.artists import Plot
+from . import game_results
 
 LEAST_BINS, LEAST_FILLED, MOST_MISSING = 5, 3, 0.01
 

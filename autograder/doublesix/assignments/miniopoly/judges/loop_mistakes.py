@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from doublesix.assignments.miniopoly.judges.mistakes import dollars
-from doublesix.assignments.miniopoly.rules import Rules
 from doublesix.checking import Mistake
+from ..rules import Rules
+from .mistakes import dollars
 
 PROPERTIES = ("start", "length", "feeding", "bankruptcy")
 Game = dict[str, Any]

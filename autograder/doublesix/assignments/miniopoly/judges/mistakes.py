@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges.variants import Variant, deck
-from doublesix.assignments.miniopoly.rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
+from ..rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
+from .variants import Variant, deck
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.judges import samples
-from doublesix.assignments.miniopoly.judges.blame import overshoots, unexplained
-from doublesix.assignments.miniopoly.judges.comparison import (
+from doublesix.checking import Mistake, Verdict
+from ..probes.turn_law import RUN_START, plenty
+from ..rules import FREE_SQUARES, JAIL, SQUARES, Rules
+from . import samples
+from .blame import overshoots, unexplained
+from .comparison import (
     Comparison,
     Observed,
     compare,
@@ -15,12 +18,9 @@ from doublesix.assignments.miniopoly.judges.comparison import (
     example,
     miscounted,
 )
-from doublesix.assignments.miniopoly.judges.diagnosis import build, diagnose
-from doublesix.assignments.miniopoly.judges.mistakes import advice, dollars
-from doublesix.assignments.miniopoly.judges.variants import Variant
-from doublesix.assignments.miniopoly.probes.turn_law import RUN_START, plenty
-from doublesix.assignments.miniopoly.rules import FREE_SQUARES, JAIL, SQUARES, Rules
-from doublesix.checking import Mistake, Verdict
+from .diagnosis import build, diagnose
+from .mistakes import advice, dollars
+from .variants import Variant
 
 POINTS = {"dice": 3, "go": 2, "rent": 2, "cards": 2, "doubles": 2, "jail": 2, "bankruptcy": 2}
 TITLES = {"dice": "the dice and the move", "go": "GO", "rent": "rent and free squares"}

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from doublesix.assignments.miniopoly.probes.turn_law import NOWHERE
-from doublesix.assignments.miniopoly.rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
+from ..probes.turn_law import NOWHERE
+from ..rules import CARD_SQUARES, FREE_SQUARES, JAIL, SALARY, SQUARES, VISITING, Rules
 
 Deck = tuple[tuple[int, float], ...]
 """Each different card, and its chance."""

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.probes import estimate_basis, game_loop, turn_law
 from doublesix.checking import Mistake, Student, figures
 from doublesix.checking.student import describe
 from doublesix.checking.swapping import undisturbed
+from . import estimate_basis, game_loop, turn_law
 
 MOST_GAMES = 2_000_000
 

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.probes.game_loop import Endless, Replies, like
-from doublesix.assignments.miniopoly.probes.recipe import recipe
-from doublesix.assignments.miniopoly.rules import GAMES
 from doublesix.checking import Student
 from doublesix.checking.law import Budget
 from doublesix.checking.student import as_number
 from doublesix.statements.effects import mentioned
+from ..rules import GAMES
+from .game_loop import Endless, Replies, like
+from .recipe import recipe
 
 MOST_GAMES = 200_000
 MOST_RUNS, MOST_SECONDS = 30, 10

@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.probes.turn_law import read
-from doublesix.assignments.miniopoly.rules import JAIL, SQUARES
 from doublesix.checking import Mistake, Student
 from doublesix.checking._steering.draws import steering
 from doublesix.checking._steering.search import swapped
 from doublesix.checking.law import Budget, Raised, RandomFunction, Unfollowable
 from doublesix.checking.student import as_number, describe
+from ..rules import JAIL, SQUARES
+from .turn_law import read
 
 MOST_TURNS = 400
 OWN_GAMES, OWN_SECONDS = 400, 10

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.miniopoly.rules import JAIL, SQUARES, Rules
 from doublesix.checking import Mistake, Student
 from doublesix.checking._steering.effort import Allowance
 from doublesix.checking._steering.random_function import (
@@ -19,6 +18,7 @@ from doublesix.checking._steering.random_function import (
     scattered,
 )
 from doublesix.checking.student import as_number, describe
+from ..rules import JAIL, SQUARES, Rules
 
 NOWHERE = -1
 """Stands for the square of a bankrupt player, which is not judged."""

@@ -6,11 +6,11 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from doublesix.assignments.monopoly.judges import chains, diagnosis, distributions, exact, questions, routes, stems
-from doublesix.assignments.monopoly.judges.hints import hint
-from doublesix.assignments.monopoly.judges.work import Work, answer
-from doublesix.assignments.monopoly.rules import PARTS, Rules
 from doublesix.checking import Case, Mistake, Verdict, matrices
+from ..rules import PARTS, Rules
+from . import chains, diagnosis, distributions, exact, questions, routes, stems
+from .hints import hint
+from .work import Work, answer
 
 
 def _tried(judge: Callable[..., Verdict], *args: Any) -> Verdict:

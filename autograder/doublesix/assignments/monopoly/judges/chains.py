@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from doublesix.assignments.monopoly.judges import diagnosis, exact
-from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint, together
-from doublesix.assignments.monopoly.judges.work import ROWS, Model, Work, same, usable_matrix
-from doublesix.assignments.monopoly.rules import GO_TO_JAIL, JAIL, MATRICES
 from doublesix.checking import Mistake, Verdict, matrices
+from ..rules import GO_TO_JAIL, JAIL, MATRICES
+from . import diagnosis, exact
+from .hints import KnownMistake, hint, together
+from .work import ROWS, Model, Work, same, usable_matrix
 
 SMALLEST, WHOLE_RULE = 0.8, 0.2
 """What is left of a matrix's marks after the least mistake, and after one as large as the rule that its part adds."""

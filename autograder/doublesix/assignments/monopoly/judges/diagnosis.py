@@ -7,12 +7,8 @@ from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 
-from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.judges.exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, law_of, to
-from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint
-from doublesix.assignments.monopoly.judges.layouts import Layout
-from doublesix.assignments.monopoly.judges.work import ROWS, Model, Work, same
-from doublesix.assignments.monopoly.rules import (
+from doublesix.checking.matrices import ENTRY, Floats
+from ..rules import (
     CHANCE,
     DESTINATIONS,
     GO,
@@ -23,7 +19,11 @@ from doublesix.assignments.monopoly.rules import (
     Rules,
     called,
 )
-from doublesix.checking.matrices import ENTRY, Floats
+from . import exact
+from .exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, law_of, to
+from .hints import KnownMistake, hint
+from .layouts import Layout
+from .work import ROWS, Model, Work, same
 
 Change = Callable[[Deck], Deck]
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint, together
-from doublesix.assignments.monopoly.judges.work import Work, answer, flat, same
-from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, MATRICES
 from doublesix.checking import Verdict, matrices
 from doublesix.checking.matrices import Floats
+from ..rules import DISTRIBUTIONS, MATRICES
+from . import exact
+from .hints import KnownMistake, hint, together
+from .work import Work, answer, flat, same
 
 PI = 5.5e-5
 """How far an entry of π may be off: room for rounding to four decimal places."""

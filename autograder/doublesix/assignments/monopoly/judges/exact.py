@@ -9,9 +9,9 @@ from itertools import product
 
 import numpy as np
 
-from doublesix.assignments.monopoly.rules import CHANCE, CHEST, GO, GO_TO_JAIL, JAIL, RAILROADS, RENTS, UTILITIES, Rules
 from doublesix.checking import matrices
 from doublesix.checking.matrices import Floats
+from ..rules import CHANCE, CHEST, GO, GO_TO_JAIL, JAIL, RAILROADS, RENTS, UTILITIES, Rules
 
 Card = tuple[int, ...]
 """Where a card leads from each of its deck's squares."""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from doublesix.assignments.monopoly.rules import GO, JAIL
 from doublesix.checking.matrices import Floats
+from ..rules import GO, JAIL
 
 
 @dataclass(frozen=True)

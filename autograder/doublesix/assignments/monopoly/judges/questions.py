@@ -7,12 +7,12 @@ from functools import partial
 from itertools import chain, product
 from typing import Any
 
-from doublesix.assignments.monopoly.judges import exact, routes
-from doublesix.assignments.monopoly.judges.hints import hint, together
-from doublesix.assignments.monopoly.judges.routes import FIGURES, Route
-from doublesix.assignments.monopoly.judges.work import Work, answer
-from doublesix.assignments.monopoly.rules import RENTS
 from doublesix.checking import Mistake, Verdict, matrices
+from ..rules import RENTS
+from . import exact, routes
+from .hints import hint, together
+from .routes import FIGURES, Route
+from .work import Work, answer
 
 NEARLY = 0.5
 """What each named mistake leaves of the marks."""

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint
-from doublesix.assignments.monopoly.judges.work import ROWS, Work
-from doublesix.assignments.monopoly.rules import CHANCE, CHEST, GO, GO_TO_JAIL, JAIL, RENTS, TARGETS, Rules, called
 from doublesix.checking import matrices
 from doublesix.checking.matrices import Floats
+from ..rules import CHANCE, CHEST, GO, GO_TO_JAIL, JAIL, RENTS, TARGETS, Rules, called
+from . import exact
+from .hints import KnownMistake, hint
+from .work import ROWS, Work
 
 FIGURES, CROWDED = 4, 8
 """How far a number has to agree: as a rule, and where there are so many routes that one might fit by accident."""

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.judges.hints import KnownMistake, hint
-from doublesix.assignments.monopoly.judges.stem_reading import TOLERANCE, Shown, showing
-from doublesix.assignments.monopoly.judges.work import Work, answer
-from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, PARTS
 from doublesix.checking import Case, Doubt, Mistake, Verdict, plots
 from doublesix.checking._drawings.artists import Floats, Plot
+from ..rules import DISTRIBUTIONS, PARTS
+from . import exact
+from .hints import KnownMistake, hint
+from .stem_reading import TOLERANCE, Shown, showing
+from .work import Work, answer
 
 COSTS = {"merged": 0.5, "out of order": 0.5, "no stems": 0.4, "positions": 0.2, "vague title": 0.15}
 COSTS |= dict.fromkeys(["no title", "missing", "hidden", "scale"], 0.3)

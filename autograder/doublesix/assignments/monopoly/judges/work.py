@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.monopoly.judges import exact
-from doublesix.assignments.monopoly.judges.hints import hint
-from doublesix.assignments.monopoly.judges.layouts import LAYOUTS, Layout
-from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, GO_TO_JAIL, JAIL, MATRICES, PARTS, Rules
 from doublesix.checking import Mistake, matrices
 from doublesix.checking.matrices import ENTRY, Floats
+from ..rules import DISTRIBUTIONS, GO_TO_JAIL, JAIL, MATRICES, PARTS, Rules
+from . import exact
+from .hints import hint
+from .layouts import LAYOUTS, Layout
 
 ROWS = np.arange(40) != GO_TO_JAIL
 """Row 30 is the student's choice, and is judged apart."""

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.assignments.monopoly.probes.lineage import trace
-from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, MATRICES
 from doublesix.checking import Mistake, Student, figures, matrices
 from doublesix.checking.student import describe
 from doublesix.statements.effects import defined, effects
 from doublesix.statements.tracing import statements
+from ..rules import DISTRIBUTIONS, MATRICES
+from .lineage import trace
 
 Answers = dict[str, dict[str, Any]]
 """For each name, its `value` and whether that was `typed` in, or else the `mistake` that stands in its place."""

@@ -138,7 +138,7 @@ def _keep_files(scratch: Path, assignment: Assignment, folder: Path) -> None:
     for path in submissions.files_in(scratch, ["__pycache__", "*.ipynb", *submissions.RECEIPTS]):
         name = path.relative_to(scratch).as_posix()
         if path.suffix in (".csv", ".tsv") and path.stat().st_size > _LARGE and name not in assignment.data:
-            write_atomically(folder / f"{name}.gz", gzip.compress(path.read_bytes(), compresslevel=5, mtime=0))
+            write_atomically(folder / f"{name}.gz", gzip.compress(path.read_bytes(), compresslevel=4, mtime=0))
         elif os.access(path, os.R_OK):
             copy_files({name: path}, folder)
 

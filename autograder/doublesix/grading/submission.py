@@ -83,11 +83,18 @@ def run(
     scratch: Path,
     saved_run: SavedRun = NEVER_RUN,
 ) -> tuple[NotebookNode, list[CheckResult]]:
-    """Execute a whole, well-formed notebook and judge it. The same code always gets the same seed."""
+    """Execute a whole, well-formed notebook and judge it. The same code always gets the same seed.
+
+    A test that is tagged `check-last` stands beside its answer, but runs below everything, which that answer may need.
+    """
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code" and not is_locked(cell)]
     seed = int.from_bytes(hashlib.sha256(ascii(code).encode()).digest()[:4])
-    outcome = execute(runner, assignment, Job(notebook, scratch, seed, saved_run))
+    last = [is_test(cell) and "check-last" in cell.metadata.get("tags", []) for cell in notebook.cells]
+    order = sorted(range(len(last)), key=last.__getitem__)
+    in_order = NotebookNode(notebook, cells=[notebook.cells[index] for index in order])
+    outcome = execute(runner, assignment, Job(in_order, scratch, seed, saved_run))
     faults = {} if outcome.judged_in_kernel else _judge(outcome, NotebookJudge(assignment.checks))
+    outcome.notebook.cells = [cell for _, cell in sorted(zip(order, outcome.notebook.cells, strict=True))]
     checks = read_checks(name, outcome.notebook, assignment.checks, ours=not outcome.judged_in_kernel)
     for check in checks:
         check.fault = faults.get(check.id, "")

@@ -342,3 +342,10 @@ def test_main_meets_old_files_of_full_length(run):
     full = "os.path.exists('rounds.csv') and len(pd.read_csv('rounds.csv')) == 500"
     found = verdict(run(SMALL, ANALYZE, f"def main():\n    {full} or simulate()\n    analyze()\nmain()"), "main")
     assert found.share == 0.6 and "old files" in found.message
+
+
+def test_a_function_may_use_what_the_cell_of_main_sets_up():
+    simulate = "def simulate(rolls_file='rolls.csv', rounds_file='rounds.csv'):\n    play(rolls_file, rounds_file)"
+    main = SIMULATE.replace("def simulate", "def play") + "\ndef main():\n    simulate()\n    analyze()\nmain()"
+    result = grade("demere", {"simulate": simulate, "main": main})
+    assert not lost(result) and [check.id for check in result.checks][1:3] == ["rolls_test", "rounds_test"]

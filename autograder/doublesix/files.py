@@ -69,8 +69,5 @@ def copy_files(files: Mapping[str, Path], folder: Path) -> None:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="doublesix-")).resolve()
-    try:
-        yield folder
-    finally:
-        remove_tree(folder)
+    with tempfile.TemporaryDirectory(prefix="doublesix-") as folder:
+        yield Path(folder).resolve()

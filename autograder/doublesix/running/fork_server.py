@@ -9,14 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from doublesix.running import kernel, supervisor
+from doublesix.running import kernel, supervisor, wire
 from doublesix.running.launch import Setup, keep_freed_memory
 
 
 def main() -> None:
     setup = Setup.read()
-    control = socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    control = socket.socket(fileno=wire.take_standard_streams()[0])
     gc.disable()
     ready = kernel.Kernel(setup)
     ready.rehearse()

@@ -5,9 +5,9 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
-from enum import StrEnum, auto
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Literal
 
 from doublesix.running.jobs import Limits
 
@@ -20,14 +20,8 @@ _KEPT = (
 _THREADS = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS NUMEXPR_NUM_THREADS"
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
-
-class Program(StrEnum):
-    """The modules of this folder that run as processes of their own."""
-
-    FORK_SERVER = auto()
-    SUPERVISOR = auto()
-    KERNEL = auto()
-    FOREIGN = auto()
+Program = Literal["fork_server", "supervisor", "kernel", "foreign"]
+"""The modules of this folder that run as processes of their own."""
 
 
 @dataclass(frozen=True)
@@ -38,14 +32,12 @@ class Setup:
     hidden: list[Path]
     checks: Path | None
     grader: int
-    text: str
 
     @classmethod
     def read(cls) -> "Setup":
-        text = sys.argv[1]
-        told = json.loads(text)
+        told = json.loads(sys.argv[1])
         checks = Path(told["checks"]) if told["checks"] else None
-        return cls(Limits(**told["limits"]), list(map(Path, told["hidden"])), checks, told["grader"], text)
+        return cls(Limits(**told["limits"]), list(map(Path, told["hidden"])), checks, told["grader"])
 
 
 def environment(limits: Limits) -> dict[str, str]:
@@ -74,12 +66,17 @@ def keep_freed_memory() -> None:
 
 
 def start(
-    program: Program, setup: str, stdin: int, stdout: int, stderr: int | None = None, env: dict[str, str] | None = None
+    program: Program,
+    setup: Setup,
+    stdin: int,
+    stdout: int,
+    stderr: int | None = None,
+    env: dict[str, str] | None = None,
 ) -> subprocess.Popen[bytes]:
     """Run `main` of a program, in a session of its own so that Ctrl-C reaches only the grader."""
     code = f"import sys; sys.path.append({str(PACKAGE.parent)!r}); from {__package__}.{program} import main; main()"
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", code, setup],
+        [sys.executable, "-P", "-c", code, json.dumps(asdict(setup), default=str)],
         stdin=stdin,
         stdout=stdout,
         stderr=stderr,

@@ -6,7 +6,6 @@ The fork server imports the libraries once. A supervisor, forked from it, feeds 
 and hands back checked outputs. Each ends when its pipe to the grader closes, so none outlives the grader.
 """
 
-import json
 import os
 import socket
 import subprocess
@@ -14,18 +13,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, BinaryIO, Self
 
 from doublesix.running import launch, sandbox, wire
 from doublesix.running.jobs import Job, Limits, Outcome, RunnerFault
-from doublesix.running.launch import Program
+from doublesix.running.launch import Program, Setup
 from doublesix.statements.failures import Cause
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 
 class Runner:
@@ -38,23 +33,18 @@ class Runner:
         self.unprotected = sandbox.unprotected(limits)
         self._config = config
         self._environment = launch.environment(limits)
-        self._setup = json.dumps(
-            {
-                "limits": asdict(limits),
-                "hidden": [str(path.resolve()) for path in hidden],
-                "checks": checks and str(checks.resolve()),
-                "grader": os.getpid(),
-            }
-        )
+        self._setup = Setup(limits, [path.resolve() for path in hidden], checks and checks.resolve(), os.getpid())
         self._lock = threading.Lock()
         self._closed = False
-        self._lifelines: set[int] = set()
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `close`)
-        self._server: subprocess.Popen[bytes] | None = None
+        self._to_close = ExitStack()
+        self._log = self._to_close.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self._control: socket.socket | None = None
         if limits.fork and sys.platform == "linux":
             self._control, theirs = socket.socketpair()
             with theirs:
-                self._server = self._start(Program.FORK_SERVER, theirs.fileno(), self._log.fileno())
+                server = self._to_close.enter_context(self._start("fork_server", theirs.fileno(), self._log.fileno()))
+            self._to_close.callback(server.kill)
+            self._to_close.callback(self._control.close)
 
     def __enter__(self) -> Self:
         return self
@@ -65,29 +55,23 @@ class Runner:
     def close(self) -> None:
         """Stop every notebook now. Calls of `run` that are waiting raise RunnerFault."""
         with self._lock:
-            if self._closed:
-                return
             self._closed = True
-            while self._lifelines:
-                os.close(self._lifelines.pop())
-            self._log.close()
-            if self._server:
-                self._control.close()
-                self._server.kill()
-                self._server.wait()
+            self._to_close.close()
 
     def run(self, job: Job) -> Outcome:
         import nbformat  # here, so that the fork server can be started before the slow imports
 
+        from doublesix.notebooks.cells import is_test
+
         notebook = nbformat.from_dict(job.notebook)
         request: wire.Message = {"folder": str(job.folder.resolve()), "seed": job.seed, "saved_run": job.saved_run}
-        if not _is_python(notebook):
+        if not _is_python(notebook.metadata.get("kernelspec", {})):
             request |= {"notebook": notebook, "options": _executor_options(self._config)}
-            reply = self._ask(request, Program.FOREIGN)
+            reply = self._ask(request, "foreign")
             return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
         code = {index: cell for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
-        cells = [{"source": cell.source, "test": _is_test(cell)} for cell in code.values()]
-        reply = self._ask(request | {"cells": cells}, Program.SUPERVISOR)
+        cells = [{"source": cell.source, "test": is_test(cell)} for cell in code.values()]
+        reply = self._ask(request | {"cells": cells}, "supervisor")
         outcome = Outcome(notebook)
         for (index, cell), ran in zip(code.items(), reply["cells"], strict=True):
             cell.update(outputs=nbformat.from_dict(ran["outputs"]), execution_count=ran["count"])
@@ -100,38 +84,35 @@ class Runner:
         return outcome
 
     def _start(self, program: Program, stdin: int, stdout: int) -> subprocess.Popen[bytes]:
-        environment = dict(os.environ) if program is Program.FOREIGN else self._environment
+        environment = dict(os.environ) if program == "foreign" else self._environment
         return launch.start(program, self._setup, stdin, stdout, self._log.fileno(), environment)
 
     def _ask(self, request: wire.Message, program: Program) -> wire.Message:
         """Hand a request to a process of its own, and wait for the reply."""
         try:
-            requests, replies, process = self._connect(program)
+            lifeline, requests, replies, process = self._connect(program)
         except OSError as error:
             raise self._fault(f"The notebook could not be started ({error})") from error
         with suppress(OSError):
-            wire.send(requests[0], request)
-        os.close(requests[0])
+            wire.send(requests, request)
+        os.close(requests)
         reply = next(wire.receive(replies), None)
-        with self._lock:
-            if not self._closed:
-                self._lifelines.remove(requests[1])
-                os.close(requests[1])
+        lifeline.close()
         if process:
             process.wait()
         if reply is None or "fault" in reply or self._closed:
             raise self._fault((reply or {}).get("fault", "The process that ran the notebook ended unexpectedly"))
         return reply
 
-    def _connect(self, program: Program) -> tuple[tuple[int, int], int, subprocess.Popen[bytes] | None]:
-        """Two handles on the request pipe (one to write with, one that `close` may close) and the reply pipe."""
+    def _connect(self, program: Program) -> tuple[BinaryIO, int, int, subprocess.Popen[bytes] | None]:
+        """Two handles on the request pipe (one that `close` may close, one to write with) and the reply pipe."""
         with self._lock:
             if self._closed:
                 raise OSError("the runner is closed")
             (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
             process = None
             try:
-                if self._server and program is Program.SUPERVISOR:
+                if self._control and program == "supervisor":
                     socket.send_fds(self._control, [b"!"], [their_requests, their_replies])
                 else:
                     process = self._start(program, their_requests, their_replies)
@@ -142,8 +123,8 @@ class Runner:
             finally:
                 os.close(their_requests)
                 os.close(their_replies)
-            self._lifelines.add(requests)
-            return (os.dup(requests), requests), replies, process
+            lifeline = self._to_close.enter_context(open(requests, "wb", buffering=0))  # noqa: SIM115
+            return lifeline, os.dup(requests), replies, process
 
     def _fault(self, cause: str) -> RunnerFault:
         with self._lock:
@@ -154,15 +135,9 @@ class Runner:
         return RunnerFault(f"{cause}." + (f" The runner's last message was: {said[-1]}" if said else ""))
 
 
-def _is_python(notebook: "NotebookNode") -> bool:
-    kernel = notebook.metadata.get("kernelspec", {})
+def _is_python(kernel: dict[str, Any]) -> bool:
     language = kernel.get("language") or kernel.get("name", "python")
     return str(language).lower().startswith("python")
-
-
-def _is_test(cell: "NotebookNode") -> bool:
-    marks = cell.metadata.get("nbgrader", {})
-    return bool(marks.get("grade") and not marks.get("solution"))
 
 
 def _executor_options(config: Any) -> dict[str, Any]:

@@ -175,7 +175,7 @@ def main() -> None:
     setup, kernels = launch.Setup.read(), []
 
     def spawn(orders: int, replies: int) -> int:
-        kernels.append(launch.start(launch.Program.KERNEL, setup.text, orders, replies))
+        kernels.append(launch.start("kernel", setup, orders, replies))
         return kernels[-1].pid
 
     serve(setup, spawn, *wire.take_standard_streams())

@@ -54,7 +54,6 @@ class Connection:
         self._orders: queue.SimpleQueue[wire.Message | None] = queue.SimpleQueue()
         self._replies: queue.Queue[wire.Message] = queue.Queue(4)
         self._next_look = time.monotonic() + _TICK
-        self._status: int | None = None
         # Threads, because a kernel may stop reading or writing at any byte, and Windows cannot poll a pipe.
         threading.Thread(target=self._write, args=[orders], daemon=True).start()
         threading.Thread(target=self._read, args=[replies], daemon=True).start()
@@ -70,10 +69,8 @@ class Connection:
         self.tree.look()
 
     def end(self) -> int:
-        if self._status is None:
-            self._orders.put(None)
-            self._status = self.tree.end()
-        return self._status
+        self._orders.put(None)
+        return self.tree.end()
 
     def run(self, order: wire.Message, allowance: float, take: Callable[[wire.Message], None]) -> CellRun:
         """Run a cell for at most `allowance` seconds, passing its outputs to `take`."""

@@ -54,8 +54,8 @@ def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any]) -> NotebookNode:
             raise Refusal(
                 f"A generated region in the cell that starts {cell.source[:40]!r} has no end mark; put it back."
             )
-        for name in [name for name in cell.get("attachments", {}) if name.startswith(_PICTURE)]:
-            if name not in cell.source:
+        for name in list(cell.get("attachments", {})):
+            if name.startswith(_PICTURE) and name not in cell.source:
                 del cell.attachments[name]
         if cell.get("attachments") == {}:
             del cell["attachments"]
@@ -84,10 +84,9 @@ def _address(figure: Any) -> str:
     """A picture goes into the text, since Colab shows no attachments. Few colours keep it short."""
     from PIL import Image  # which matplotlib brings
 
-    figure.savefig(drawn := io.BytesIO(), format="png", bbox_inches="tight")
-    Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(
-        png := io.BytesIO(), "png", optimize=True
-    )
+    drawn, png = io.BytesIO(), io.BytesIO()
+    figure.savefig(drawn, format="png", bbox_inches="tight")
+    Image.open(drawn).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(png, "png", optimize=True)
     return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
 
 

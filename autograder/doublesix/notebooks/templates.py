@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import logging
-import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,7 @@ from doublesix.notebooks.generated import without_marks
 quiet = logging.Logger("nbgrader", logging.CRITICAL)  # what nbgrader logs as an error, it also raises
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Template:
     name: str
     graded: NotebookNode
@@ -93,7 +92,3 @@ class _Snapshot:
     def put_into(self, notebook: NotebookNode) -> NotebookNode:
         cells = [self._copies.get(cell_id(cell) or id(cell), cell) for cell in notebook.cells]
         return nbformat.from_dict({**notebook, "cells": cells})
-
-
-def without_solution_marks(source: str) -> str:
-    return "\n".join(line for line in source.split("\n") if not re.search("(BEGIN|END) (SOLUTION|MARK SCHEME)", line))

@@ -9,8 +9,9 @@ from nbgrader.utils import is_solution
 from doublesix.errors import Refusal
 from doublesix.notebooks.cells import cell_id, is_test, points, public_text
 from doublesix.notebooks.generated import without_marks
-from doublesix.notebooks.templates import Template, without_solution_marks
+from doublesix.notebooks.templates import Template
 
+_MARK = re.compile("(BEGIN|END) (SOLUTION|MARK SCHEME)")
 _FOR_STUDENTS = re.compile(r"^# @title .*\n|\n*^.*BEGIN STUDENTS ONLY(?s:.*?)END STUDENTS ONLY.*", re.M)
 """What a master marks as being for students only, and the line by which Colab names a folded cell."""
 
@@ -20,7 +21,7 @@ def answered(template: Template) -> NotebookNode:
     notebook = copy.deepcopy(template.released)
     for cell, solved in zip(notebook.cells, (template.solved or template.graded).cells, strict=True):
         if is_solution(cell):
-            cell.source = without_solution_marks(public_text(solved))
+            cell.source = "\n".join(line for line in public_text(solved).split("\n") if not _MARK.search(line))
     return notebook
 
 

@@ -7,7 +7,6 @@ from doublesix.repair.cells import PLACEHOLDER, Cell, Notes, Slot
 from doublesix.repair.matching import combine, in_order
 from doublesix.repair.splits import DRAWS
 
-_ADOPTED = "Answers written outside their answer cell were graded in its place"
 FOR_MARKER = "*No answer was found here. It may be in another cell of this notebook.*"
 
 
@@ -25,7 +24,7 @@ def find_answers(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
                 if stub:
                     cells.remove(stub)
                 if stub or found.name == slot.name:
-                    notes.add(_ADOPTED, slot)
+                    notes.add("Answers written outside their answer cell were graded in its place", slot)
 
 
 def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:

@@ -1,7 +1,6 @@
 """The student's cells, the master's places for them, and the record of what was repaired."""
 
 import re
-import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from doublesix.notebooks.cells import cell_id
 from doublesix.notebooks.templates import Template
 from doublesix.repair import code
 
@@ -138,24 +138,13 @@ def _pairs(text: str) -> set[tuple[str, str]]:
     return set(zip(["", *words], words, strict=False))
 
 
-_slots: dict[int, list[Slot]] = {}
-
-
+@lru_cache(maxsize=64)
 def slots_of(template: Template) -> list[Slot]:
-    """Worked out once for as long as the template lives."""
-    if id(template) not in _slots:
-        _slots[id(template)] = _work_out(template)
-        weakref.finalize(template, _slots.pop, id(template), None)
-    return _slots[id(template)]
-
-
-def _work_out(template: Template) -> list[Slot]:
     slots = []
     for index, (graded, released) in enumerate(zip(template.graded.cells, template.released.cells, strict=True)):
         answer = utils.is_solution(graded)
         locked = not answer and (utils.is_locked(graded) or utils.is_task(graded))
-        name = graded.metadata.get("nbgrader", {}).get("grade_id", "")
-        text = released.source
+        name, text = cell_id(graded), released.source
         slots.append(Slot(index, graded, released, graded.cell_type, text, gist(text), name, answer, locked))
     _find_wanted([slot for slot in slots if slot.kind == "code"])
     return slots

@@ -16,6 +16,9 @@ from doublesix.repair.reading import HandedIn, NoNotebook, UnknownFile, Unreadab
 from doublesix.repair.rebuilding import rebuild
 from doublesix.statements.saved_run import SavedRun
 
+Templates = Mapping[str, Template]
+"""One assignment's, by the name of the notebook."""
+
 _LIKELY = 0.5
 _CERTAIN = 1.9
 _ASK_AGAIN = "The notebook must be handed in again, as the .ipynb file that Jupyter saves."
@@ -31,7 +34,7 @@ class Repaired:
     """What was repaired, in sentences for both the student and the instructor."""
 
 
-def identify(path: Path, assignments: Mapping[str, Mapping[str, Template]]) -> str:
+def identify(path: Path, assignments: Mapping[str, Templates]) -> str:
     """The assignment that a loose file belongs to."""
     try:
         handed = read(path)
@@ -46,9 +49,7 @@ def identify(path: Path, assignments: Mapping[str, Mapping[str, Template]]) -> s
     return best[0]
 
 
-def repair(
-    files: Sequence[Path], templates: Mapping[str, Template], others: Mapping[str, Mapping[str, Template]] = {}
-) -> Repaired:
+def repair(files: Sequence[Path], templates: Templates, others: Mapping[str, Templates] = {}) -> Repaired:
     """Rebuild one submission's notebooks from all of its files. `others` are the course's other assignments."""
     files = sorted(path for path in files if not path.name.startswith("._") and path.name != "timestamp.txt")
     shown = _short_names(files)
@@ -88,7 +89,7 @@ def repair(
 
 
 def _sort_out(
-    files: list[Path], templates: Mapping[str, Template], others: Mapping[str, Mapping[str, Template]]
+    files: list[Path], templates: Templates, others: Mapping[str, Templates]
 ) -> tuple[dict[str, list[HandedIn]], dict[Path, UnreadableFile]]:
     handed_in: dict[str, list[HandedIn]] = {}
     rejected: dict[Path, UnreadableFile] = {}
@@ -101,9 +102,7 @@ def _sort_out(
     return handed_in, rejected
 
 
-def _recognise(
-    handed: HandedIn, templates: Mapping[str, Template], others: Mapping[str, Mapping[str, Template]]
-) -> str:
+def _recognise(handed: HandedIn, templates: Templates, others: Mapping[str, Templates]) -> str:
     score, name = max((_affinity(handed, template), name) for name, template in templates.items())
     if score < _CERTAIN:
         rival, other = max(((score, name) for name, score in _by_assignment(handed, others).items()), default=(0, ""))
@@ -114,7 +113,7 @@ def _recognise(
     return name
 
 
-def _by_assignment(handed: HandedIn, assignments: Mapping[str, Mapping[str, Template]]) -> dict[str, float]:
+def _by_assignment(handed: HandedIn, assignments: Mapping[str, Templates]) -> dict[str, float]:
     return {
         name: max((_affinity(handed, template) for template in templates.values()), default=0.0)
         for name, templates in assignments.items()

@@ -2,13 +2,10 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 from doublesix.repair import splits
 from doublesix.repair.cells import PLACEHOLDER, Cell, Notes, Slot, gist, likeness
 
-RECOGNISED = "Cells that had lost their grading metadata were recognised by their id, text or place"
-_COPIED = "Extra copies of cells were set aside"
 _COUNTER = re.compile(r"(cell-?)?\d{0,4}")
 """An id that some tools give by position, so that it says nothing about the cell."""
 
@@ -27,10 +24,7 @@ def match(cells: list[Cell], slots: list[Slot], notes: Notes) -> list[Cell]:
 
 def in_order(cells: list[Cell]) -> set[Cell]:
     """The most cells that stand in the master's order. The others were moved."""
-    options = [(cell, [cell.slot]) for cell in cells if cell.slot]
-    if all(above[1][0].index < below[1][0].index for above, below in pairwise(options)):
-        return {cell for cell, _ in options}
-    return set(_chain(options))
+    return set(_chain([(cell, [cell.slot]) for cell in cells if cell.slot]))
 
 
 def _chain(options: list[tuple[Cell, list[Slot]]]) -> dict[Cell, Slot]:
@@ -55,8 +49,6 @@ def _claim(cells: list[Cell], slots: list[Slot]) -> None:
         if cell.slot and claims[cell.slot] > 1 and _is_reused(cell, cell.slot, slots):
             claims[cell.slot] -= 1
             cell.slot, cell.tag = None, {}
-    if all(cell.slot for cell in cells):
-        return
     options = [(cell, [cell.slot] if cell.slot else _by_text(cell, slots, claims)) for cell in cells]
     chain = _chain(options)
     for cell, found in options:
@@ -99,12 +91,11 @@ def _settle(cells: list[Cell], slot: Slot, steady: set[Cell], notes: Notes) -> l
     def merit(cell: Cell) -> tuple[float, ...]:
         if not slot.answer:
             return gist(cell.source) == slot.gist, cell in steady
-        unfinished = cell.is_blank(slot)
-        return not unfinished, cell.kind == slot.kind, bool(cell.binds & slot.wanted), cell in steady
+        return not cell.is_blank(slot), cell.kind == slot.kind, bool(cell.binds & slot.wanted), cell in steady
 
     kept = max(reversed(copies), key=merit)
     if slot.name:
-        notes.add(_COPIED, slot)
+        notes.add("Extra copies of cells were set aside", slot)
     replacements: dict[Cell, list[Cell]] = {}
     for cell in copies:
         if cell is kept:

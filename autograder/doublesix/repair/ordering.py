@@ -4,8 +4,6 @@ from doublesix.repair import code
 from doublesix.repair.cells import Cell, Notes, Slot
 from doublesix.repair.matching import in_order
 
-_HOISTED = "Code that an answer needs was moved to where it runs in time for"
-
 
 def arrange(cells: list[Cell], slots: list[Slot], notes: Notes) -> list[Cell]:
     """Every slot is filled afterwards, but for ordinary cells of the master that nothing needs."""
@@ -36,9 +34,9 @@ def _continues(cell: Cell, moved: Cell, home: Cell | None) -> bool:
     """Whether a cell belongs with the moved answer above it, rather than with the cell that was there before."""
     if not moved.slot or not moved.slot.answer or cell.kind != moved.kind:
         return False
-    if not (home and home.slot and home.slot.answer):
-        return moved.slot.written or bool(code.names(cell.source).reads & moved.binds)
     reads = code.names(cell.source).reads
+    if not (home and home.slot and home.slot.answer):
+        return moved.slot.written or bool(reads & moved.binds)
     return bool(reads & moved.binds) and not (reads | cell.binds) & home.binds
 
 
@@ -59,8 +57,7 @@ class _Schedule:
         self.cells: list[Cell] = []
         self._original, self._notes = original, notes
         self._known: set[str] = set()
-        self._own = [cell for cell in ordered if not cell.slot]
-        self._spare = list(self._own)
+        self._spare = [cell for cell in ordered if not cell.slot]
         """Own cells that have not run yet, or ran before what they need was defined."""
         self._defined = {name for cell in ordered for name in self._names(cell).binds}
         owed: dict[str, Slot] = {}
@@ -70,8 +67,8 @@ class _Schedule:
                 self._fetch(names.reads_now | code.used_too_early(cell.code), slot)
                 owed |= dict.fromkeys(names.reads | slot.wanted, slot)
             elif slot and slot.locked and slot.kind == "code":
-                for name, answer in sorted(owed.items(), key=lambda entry: entry[0]):
-                    self._fetch(frozenset([name]), answer)
+                for name in sorted(owed):
+                    self._fetch(frozenset([name]), owed[name])
                 owed.clear()
             if slot or cell in self._spare:
                 self._run(cell)
@@ -94,7 +91,7 @@ class _Schedule:
         for name in sorted(names):
             if name in self._known or depth > 20 or not (helper := self._provider(name, answer)):
                 continue
-            self._notes.add(_HOISTED, answer)
+            self._notes.add("Code that an answer needs was moved to where it runs in time for", answer)
             helper.source, helper.kind = helper.code, "code"
             if helper in self.cells:
                 self.cells.remove(helper)
@@ -103,8 +100,9 @@ class _Schedule:
             self.cells.append(helper)
 
     def _provider(self, name: str, answer: Slot) -> Cell | None:
+        in_the_answer = any(name in cell.binds for cell in self._original if cell.slot is answer)
         for cell in sorted(self._spare, key=lambda cell: cell.kind != "code"):
-            if name in cell.binds and name not in self._defined_by_answers(answer):
+            if name in cell.binds and not in_the_answer:
                 self._spare.remove(cell)
                 return cell
         # An answer that the student had put above this one goes back down, but what it lent to this one stays.
@@ -119,6 +117,3 @@ class _Schedule:
                 if cell.kind == "code" and name in cell.binds and (found := code.declarations(cell.code).get(name)):
                     return Cell("code", found)
         return None
-
-    def _defined_by_answers(self, answer: Slot) -> set[str]:
-        return {name for cell in self._original if cell.slot is answer for name in cell.binds}

@@ -12,7 +12,7 @@ from doublesix.notebooks.templates import Template
 from doublesix.repair import code
 from doublesix.repair.answers import find_answers, refer_to_marker
 from doublesix.repair.cells import Cell, Notes, Slot, gist, slots_of
-from doublesix.repair.matching import RECOGNISED, match
+from doublesix.repair.matching import match
 from doublesix.repair.ordering import arrange
 from doublesix.repair.reading import HandedIn
 
@@ -58,7 +58,7 @@ def _as_issued(slots: list[Slot], cells: list[Cell]) -> list[Slot]:
 
 def _note_changes(cell: Cell, slot: Slot, labelled: bool, notes: Notes) -> None:
     if not labelled:
-        notes.add(RECOGNISED, slot)
+        notes.add("Cells that had lost their grading metadata were recognised by their id, text or place", slot)
     if cell.kind != slot.kind and not cell.as_issued:
         notes.add("Cells whose type had been changed were changed back", slot)
     released = slot.released.metadata.nbgrader

@@ -113,11 +113,7 @@ def additions(cell: Cell, slot: Slot) -> list[Cell]:
     given = {line.strip() for line in slot.text.split("\n")}
     if slot.kind == "code":
         taken = code.names(slot.graded.source).binds
-        parts = [
-            part
-            for part in code.statements(visible(cell.code))
-            if not _is_given(part, given) and _is_own_work(part, taken)
-        ]
+        parts = [part for part in code.statements(visible(cell.code)) if _is_own_work(part, given, taken)]
     else:
         lines = visible(cell.source).split("\n")
         parts = [line for line in lines if not line.strip() or all(likeness(line, old) < 0.5 for old in given)]
@@ -126,11 +122,9 @@ def additions(cell: Cell, slot: Slot) -> list[Cell]:
     return [Cell(slot.kind, text, attachments=cell.attachments)] if text.strip() else []
 
 
-def _is_given(part: str, given: set[str]) -> bool:
-    return all(line.strip() in given or line.lstrip().startswith("#") for line in part.split("\n") if line.strip())
-
-
-def _is_own_work(part: str, taken: frozenset[str]) -> bool:
+def _is_own_work(part: str, given: set[str], taken: frozenset[str]) -> bool:
+    if all(line.strip() in given or line.lstrip().startswith("#") for line in part.split("\n") if line.strip()):
+        return False
     if re.search(r"^(import|from) ", part, re.MULTILINE):
         return True
     binds = code.names(part).binds

@@ -23,8 +23,6 @@ from doublesix.notebooks.cells import is_test, points
 from doublesix.running.jobs import Limits
 from doublesix.running.launch import PACKAGE
 
-VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
-
 CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "processes": 16}
 """For 768 MB, and for 10 minutes on half a processor: twenty endless cells then take 205 of its 300 seconds."""
 _HOLD_SOLUTIONS = ("doublesix/starter/", "doublesix/course/demo.py")
@@ -32,8 +30,6 @@ _HOLD_SOLUTIONS = ("doublesix/starter/", "doublesix/course/demo.py")
 
 def build(course: Course, name: str, output: Path, visibility: str) -> Path:
     """Write the autograder for an assignment as it was released. `visibility` is when students see their marks."""
-    if visibility not in VISIBILITIES:
-        raise Refusal(f"{visibility!r} is not a visibility; choose from: {', '.join(VISIBILITIES)}.")
     _require_free(output, course)
     assignment = released_assignment(course, name)
     for template in assignment.templates.values():

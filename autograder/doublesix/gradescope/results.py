@@ -13,7 +13,8 @@ _ONLY_CERTAIN = (
 def to_gradescope(result: Result, visibility: str) -> dict[str, Any]:
     """Marks and hints show when the instructor chose. Repairs, problems and doubts show at once."""
     if result.problem:
-        return not_graded(result.problem)
+        test = {"name": "Not graded", "status": "failed", "output": result.problem, "visibility": "visible"}
+        return _page(0, f"NOT GRADED. {result.problem}\n{_NOT_A_MARK}", [test], True)  # it wants a score even so
     checks = [check for check in result.checks if check.status != "manual"]
     several = len({check.notebook for check in result.checks}) > 1
     lines = ["Your notebook was received and graded."]
@@ -31,12 +32,6 @@ def to_gradescope(result: Result, visibility: str) -> dict[str, Any]:
         for number, check in enumerate(checks, 1)
     ]
     return _page(round(sum(map(_certain, checks)), 6), "\n".join(lines), tests, result.needs_instructor)
-
-
-def not_graded(problem: str) -> dict[str, Any]:
-    """Gradescope wants a score even so."""
-    test = {"name": "Not graded", "status": "failed", "output": problem, "visibility": "visible"}
-    return _page(0, f"NOT GRADED. {problem}\n{_NOT_A_MARK}", [test], True)
 
 
 def _page(score: float, output: str, tests: list[dict[str, Any]], needs_instructor: bool) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from charset_normalizer import from_bytes
 
@@ -59,8 +60,7 @@ class File:
     name: str
     """Within its folder or archive, with forward slashes."""
     size: int
-    load: Callable[[int], bytes]
-    """Returns at most so many bytes from the start."""
+    open: Callable[[], IO[bytes]]
     obstacle: str = ""
     zipped_at: float | None = None
     """The date in the archive, as a number that sorts."""
@@ -89,7 +89,8 @@ class File:
         if self.obstacle:
             raise Problem(self.obstacle)
         try:
-            return self.load(min(limit, self.size + 1))
+            with self.open() as stream:
+                return stream.read(min(limit, self.size + 1))
         except _DAMAGE as error:
             raise Problem(f"it cannot be read ({error})") from error
 
@@ -121,16 +122,14 @@ def open_download(path: Path, quota: Quota) -> Iterator[list[File]]:
     """A folder, a zip, or one loose file."""
     try:
         if path.is_dir():
-            files = list(walk(path, quota))
+            yield list(walk(path, quota))
         elif not path.is_file():
             raise Problem("there is no such file or folder")
-        elif not (loose := _on_disk(path.resolve(), path.name)).is_zip and not zipfile.is_zipfile(path):
-            files = [loose]
-        else:
+        elif (loose := _on_disk(path.resolve(), path.name)).is_zip or zipfile.is_zipfile(path):
             with _open_zip(path) as archive:
                 yield _members(archive, quota, None)
-            return
-        yield files
+        else:
+            yield [loose]
     except Problem as error:
         raise Refusal(
             f"{path} cannot be collected: {error}. Check the path, or download it again, in parts if it is large."
@@ -151,10 +150,6 @@ def _open_zip(source: Path | io.BytesIO) -> zipfile.ZipFile:
 
 
 def _members(archive: zipfile.ZipFile, quota: Quota, inside: File | None) -> list[File]:
-    def load(info: zipfile.ZipInfo, limit: int) -> bytes:
-        with archive.open(info) as stream:
-            return stream.read(limit)
-
     entries = [info for info in archive.infolist() if not info.filename.endswith(("/", "\\"))]
     quota.spend(len(entries), sum(info.file_size for info in entries))
     if any(info.flag_bits & 1 for info in entries):
@@ -167,7 +162,7 @@ def _members(archive: zipfile.ZipFile, quota: Quota, inside: File | None) -> lis
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             obstacle = "it is compressed in an unusual way, so unpack it by hand"
         date = float("{}{:02}{:02}{:02}{:02}{:02}".format(*info.date_time))
-        files.append(File(_tidy(name), info.file_size, partial(load, info), obstacle, date, inside))
+        files.append(File(_tidy(name), info.file_size, partial(archive.open, info), obstacle, date, inside))
     return files
 
 
@@ -185,12 +180,9 @@ def walk(root: Path, quota: Quota) -> Iterator[File]:
 
 
 def _on_disk(path: Path, name: str) -> File:
-    def load(limit: int) -> bytes:
-        with path.open("rb") as stream:
-            return stream.read(limit)
-
     status = path.lstat()
-    return File(_tidy(os.fsencode(name)), status.st_size, load, "" if stat.S_ISREG(status.st_mode) else _LINK)
+    obstacle = "" if stat.S_ISREG(status.st_mode) else _LINK
+    return File(_tidy(os.fsencode(name)), status.st_size, lambda: path.open("rb"), obstacle)
 
 
 def _tidy(raw: bytes) -> str:

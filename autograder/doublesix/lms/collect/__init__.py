@@ -19,8 +19,10 @@ from doublesix.lms.archive import File, Quota
 from doublesix.lms.collect import lateness, roster
 from doublesix.lms.collect.attempts import Attempt, as_timestamp, read_attempt
 from doublesix.lms.collect.placing import Placed, place
-from doublesix.lms.systems import PLAIN, System, system_named, system_of
-from doublesix.lms.uploads import Download, Upload
+from doublesix.lms.systems import PLAIN, system_named, system_of
+from doublesix.lms.systems.system import Download, System, Upload
+
+_NOBODYS = "not placed: nothing says whose work it is; if it is a student's, name it <student>.ipynb and collect that"
 
 
 @dataclass
@@ -67,10 +69,7 @@ def collect(
         source = system_named(system) if system else system_of(found)
         uploads = source.uploads(found)
         known = {upload.file for upload in uploads}
-        advice = (
-            "not placed: nothing says whose work it is; if it is a student's, name it <student>.ipynb and collect that"
-        )
-        rows += [FileRemark(file.shown, "", advice, False) for file in found.files if file not in known]
+        rows += [FileRemark(file.shown, "", _NOBODYS, False) for file in found.files if file not in known]
         rows += [FileRemark(upload.file.shown, "", upload.aside) for upload in uploads if not upload.key]
         times = lateness.read_worksheet(worksheet, source, uploads) if worksheet else {}
         if (late_penalty or keep_on_time) and not source.flags_late:

@@ -10,7 +10,7 @@ from doublesix.course.folder import Course
 from doublesix.errors import Problem
 from doublesix.lms import archive, names
 from doublesix.lms.archive import File, Quota
-from doublesix.lms.uploads import Upload
+from doublesix.lms.systems.system import Upload
 
 
 @dataclass

@@ -12,8 +12,8 @@ from doublesix.errors import Refusal
 from doublesix.files import write_atomically
 from doublesix.lms.names import squash
 from doublesix.lms.sheet import Sheet
-from doublesix.lms.systems import System, read_layout
-from doublesix.lms.uploads import Upload
+from doublesix.lms.systems import read_layout
+from doublesix.lms.systems.system import System, Upload
 
 
 def read_worksheet(path: Path, system: System, uploads: list[Upload]) -> dict[str, datetime]:

@@ -9,8 +9,7 @@ from doublesix.course.folder import Course
 from doublesix.course.ledger import Entry
 from doublesix.lms import names
 from doublesix.lms.folders import name_of
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Upload
+from doublesix.lms.systems.system import System, Upload
 
 
 def enrol(

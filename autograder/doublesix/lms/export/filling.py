@@ -56,9 +56,8 @@ def fill(
     for person in layout.people:
         student, before = matches.rows.get(person), person.line[column.index]
         if names.squash(before) in _EXCUSED or person.locked:
-            filled.rows.append(
-                StudentRemark(str(person), f"left alone: {'locked' if person.locked else 'excused'} in the sheet")
-            )
+            why = "locked" if person.locked else "excused"
+            filled.rows.append(StudentRemark(str(person), f"left alone: {why} in the sheet"))
         elif names.squash(before) == "na":
             filled.rows.append(StudentRemark(str(person), f"left alone: {system.not_applicable}", student is None))
         elif student is None:

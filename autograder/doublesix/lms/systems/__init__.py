@@ -4,8 +4,7 @@ from doublesix.errors import Refusal
 from doublesix.lms.sheet import SEPARATORS, Sheet, SheetLayout
 from doublesix.lms.systems import blackboard, brightspace, canvas, moodle
 from doublesix.lms.systems.plain import PLAIN
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Download
+from doublesix.lms.systems.system import Download, System
 
 _RECOGNISED = [blackboard.BLACKBOARD, brightspace.BRIGHTSPACE, moodle.MOODLE, canvas.CANVAS]
 _HEADER_WITHIN = 12

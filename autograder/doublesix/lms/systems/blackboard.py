@@ -7,8 +7,7 @@ from datetime import datetime
 
 from doublesix.lms.names import squash
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Download, Upload
+from doublesix.lms.systems.system import Download, System, Upload
 
 _NAME = re.compile(r"(?P<head>[^/]+?_[^/]+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<path>.+))")
 _RECEIPT = re.compile(r"[^:\n]+:\s*(?P<name>.*?)\s*\((?P<username>[^()\n]+)\)\s*$", re.MULTILINE)

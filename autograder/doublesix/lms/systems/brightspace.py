@@ -7,8 +7,7 @@ from dateutil import parser
 
 from doublesix.lms.archive import File
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Download, Upload
+from doublesix.lms.systems.system import Download, System, Upload
 
 _NAME = re.compile(
     r"(?P<key>(?P<user>\d+)-\d+) - (?P<name>[^/]+?) ?- "

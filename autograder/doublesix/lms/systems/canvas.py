@@ -6,8 +6,7 @@ from pathlib import PurePosixPath
 
 from doublesix.lms import names
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Download, Upload
+from doublesix.lms.systems.system import Download, System, Upload
 
 _NAME = re.compile(
     r"(?:(?P<name>[^/]*?(?:_\d\d?)?)_)??"  # a team may be called team_2

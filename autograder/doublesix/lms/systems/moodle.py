@@ -4,8 +4,7 @@ import re
 
 from doublesix.lms.names import squash, telling_words
 from doublesix.lms.sheet import Line, MarkColumn, Person, SheetLayout, full_name, identifiers, number
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Download, Upload
+from doublesix.lms.systems.system import Download, System, Upload
 
 _NAME = re.compile(
     r"(?P<prefix>(?P<name>[^/]*?)(?:_(?P<number>\d+))?)_assignsubmission_(?P<plugin>[a-z]+)(?:_?/|_)(?P<path>.+)"

@@ -4,8 +4,7 @@ import re
 
 from doublesix.lms.archive import File
 from doublesix.lms.names import squash
-from doublesix.lms.systems.system import System
-from doublesix.lms.uploads import Download, Upload
+from doublesix.lms.systems.system import Download, System, Upload
 
 
 def uploads(download: Download) -> list[Upload]:

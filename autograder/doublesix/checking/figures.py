@@ -6,7 +6,6 @@ saved, closed, cleared or left open.
 
 import functools
 import re
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,7 +28,6 @@ class _Followed:
 
 @dataclass
 class _Recording:
-    started: bool = False
     paused: bool = False
     axes: dict[Any, _Followed] = field(default_factory=dict)
     plots: deque[Plot] = field(default_factory=lambda: deque(maxlen=MOST_AXES))
@@ -63,10 +61,9 @@ taken: list[int] = []
 """How many plots each call of `take` gave."""
 
 
+@functools.cache
 def record() -> None:
     """Start recording the figures that are drawn. Calling it again does nothing."""
-    if _recorder.started:
-        return
     from IPython.core.getipython import get_ipython
     from matplotlib._pylab_helpers import Gcf
     from matplotlib.axes import Axes
@@ -76,17 +73,16 @@ def record() -> None:
     @functools.wraps(clear)
     def recording_clear(ax: Any) -> None:
         # New axes, `cla` and `clf` all come through here.
-        if not _recorder.paused:
-            if _recorder.axes.get(ax):
-                # Clearing resets the limits of the axes that share one with it, too.
-                sharing = {*ax.get_shared_x_axes().get_siblings(ax), *ax.get_shared_y_axes().get_siblings(ax)}
-                for other in [other for other in _recorder.axes if other in sharing]:
-                    _recorder.read(other)
-                del _recorder.axes[ax]
-            clear(ax)
-            _recorder.follow(ax)
-        else:
-            clear(ax)
+        if _recorder.paused:
+            return clear(ax)
+        if ax in _recorder.axes:
+            # Clearing resets the limits of the axes that share one with it, too.
+            sharing = {*ax.get_shared_x_axes().get_siblings(ax), *ax.get_shared_y_axes().get_siblings(ax)}
+            for other in [other for other in _recorder.axes if other in sharing]:
+                _recorder.read(other)
+            del _recorder.axes[ax]
+        clear(ax)
+        _recorder.follow(ax)
 
     @functools.wraps(hist)
     def recording_hist(ax: Any, *args: Any, **options: Any) -> Any:
@@ -107,7 +103,6 @@ def record() -> None:
     if shell:
         shell.display_pub.publish = _noting_pictures(shell.display_pub.publish)
         shell.displayhook.write_format_data = _noting_pictures(shell.displayhook.write_format_data)
-    _recorder.started = True
     for manager in Gcf.get_all_fig_managers():
         for ax in manager.canvas.figure.axes:
             _recorder.follow(ax)
@@ -141,16 +136,14 @@ def take() -> list[Plot]:
 @contextmanager
 def unrecorded() -> Iterator[None]:
     """Figures first drawn inside are neither recorded nor left open, and pyplot cannot reach the student's own."""
-    helpers = sys.modules.get("matplotlib._pylab_helpers")
-    if helpers is None:
-        yield
-        return
-    theirs, paused = dict(helpers.Gcf.figs), _recorder.paused
-    helpers.Gcf.figs.clear()
+    from matplotlib._pylab_helpers import Gcf
+
+    theirs, paused = dict(Gcf.figs), _recorder.paused
+    Gcf.figs.clear()
     _recorder.paused = True
     try:
         yield
     finally:
         _recorder.paused = paused
-        helpers.Gcf.destroy_all()
-        helpers.Gcf.figs.update(theirs)
+        Gcf.destroy_all()
+        Gcf.figs.update(theirs)

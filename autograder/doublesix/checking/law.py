@@ -7,9 +7,7 @@ then bear the result out. If they do not, or if anything goes wrong on the way, 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from doublesix.checking._steering.effort import Budget as Budget
 from doublesix.checking._steering.random_function import Arguments, Raised, RandomFunction, Tree
-from doublesix.checking._steering.random_function import Unfollowable as Unfollowable
 from doublesix.checking._steering.tape import MOST_BRANCHES
 
 REPEATS, CONFIRMING_CALLS = 2000, 4000

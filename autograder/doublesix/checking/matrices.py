@@ -1,7 +1,7 @@
 """Matrices and vectors: `read` for probes, and the rest for judges of Markov chains whose rows sum to 1."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,7 @@ def read(student: Student, name: str) -> NDArray[Any]:
 
 def _unpacked(value: Any, depth: int = 0) -> Any:
     if isinstance(value, Mapping) and not hasattr(value, "toarray"):  # one kind of sparse matrix is a dict
-        value = [value[key] for key in _order(list(value))]
+        value = [value[key] for key in (sorted(value) if _numbered(value) else value)]
     if isinstance(value, list | tuple | range):
         if depth > 2 or len(value) > MOST_ENTRIES:
             raise ValueError
@@ -50,17 +50,13 @@ def _unpacked(value: Any, depth: int = 0) -> Any:
     if math.prod(getattr(value, "shape", ())) > MOST_ENTRIES:
         raise ValueError
     if hasattr(value, "iloc"):  # pandas
-        places = [np.argsort(list(axis)) if _numbered(list(axis)) else np.arange(len(axis)) for axis in value.axes]
+        places = [np.argsort(list(axis)) if _numbered(axis) else np.arange(len(axis)) for axis in value.axes]
         return value.to_numpy()[np.ix_(*places)]
     return value.toarray() if hasattr(value, "toarray") else value
 
 
-def _numbered(labels: list[Any]) -> bool:
+def _numbered(labels: Collection[Any]) -> bool:
     return set(labels) == set(range(len(labels)))
-
-
-def _order(keys: list[Any]) -> list[Any]:
-    return sorted(keys) if _numbered(keys) else keys
 
 
 def require_numbers(array: NDArray[Any], name: str) -> None:

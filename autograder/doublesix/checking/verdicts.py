@@ -1,6 +1,6 @@
 """What a judge is given and what it answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -26,6 +26,11 @@ class Verdict:
     def __post_init__(self) -> None:
         if not 0 <= self.share <= 1 + 1e-9:
             raise ValueError(f"a verdict's share must be from 0 to 1, not {self.share}")
+
+    @classmethod
+    def of(cls, share: float, mistakes: Collection["Mistake"], between: str = "\n") -> "Verdict":
+        names = dict.fromkeys(mistake.name for mistake in mistakes if mistake.name)
+        return cls(share, between.join(mistake.message for mistake in mistakes) or cls.message, tuple(names))
 
 
 class Mistake(Exception):

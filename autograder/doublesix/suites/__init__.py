@@ -39,14 +39,11 @@ class Suite:
     def rules(self, values: Mapping[str, Any] | None) -> Any:
         """The suite's `Rules` dataclass with these values. Raises ValueError, naming the key, for a bad one."""
         kind = getattr(self.module("rules"), "Rules", None) if self.has("rules") else None
-        if not values and not kind:
-            return None
         known = [field.name for field in dataclasses.fields(kind)] if kind else []
-        values = dict(values or {})
-        if kind is None or values.keys() - known:
-            unknown = min(values.keys() - known)
-            raise ValueError(f"`{unknown}` is not a rule; the rules are: {', '.join(known) or 'none'}")
-        return kind(**{key: tuple(value) if isinstance(value, list) else value for key, value in values.items()})
+        values = {key: tuple(value) if isinstance(value, list) else value for key, value in (values or {}).items()}
+        if unknown := values.keys() - known:
+            raise ValueError(f"`{min(unknown)}` is not a rule; the rules are: {', '.join(known) or 'none'}")
+        return kind(**values) if kind else None
 
 
 _found: dict[tuple[str, Path | None], Suite] = {}

@@ -8,16 +8,7 @@ from matplotlib.patches import Rectangle
 
 from doublesix.checking.text import Picture
 from .judges import exact
-from .rules import (
-    CARD_SQUARES,
-    FREE_SQUARES,
-    GAMES,
-    JAIL,
-    SALARY,
-    SQUARES,
-    VISITING,
-    Rules,
-)
+from .rules import CARD_SQUARES, FREE_SQUARES, GAMES, JAIL, SALARY, SQUARES, VISITING, Rules
 
 
 def fields(rules: Rules) -> dict[str, str | Picture]:

@@ -1,7 +1,6 @@
 """What judging the two files has in common: their headers, their numbering, and pointing to a row."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -38,20 +37,17 @@ Column = NDArray[Any]
 Columns = dict[str, Column]
 
 
-@dataclass
 class Contents:
     """One file's evidence."""
 
-    file: DataFile
-    found: dict[str, Any]
-
-    def __post_init__(self) -> None:
-        self.size: int = self.found["rows"]
-        self.again: dict[str, Any] = self.found.get("again") or {}
-        self.piles_up = 0 < self.size < self.again.get("rows", 0) and self.again["rows"] - self.size == self.file.rows
+    def __init__(self, file: DataFile, found: dict[str, Any]) -> None:
+        self.file, self.found = file, found
+        self.size: int = found["rows"]
+        self.again: dict[str, Any] = found.get("again") or {}
+        self.piles_up = 0 < self.size < self.again.get("rows", 0) and self.again["rows"] - self.size == file.rows
         if self.piles_up:  # only the first call's rows are judged
-            self.size = min(self.size, self.file.rows)
-        self.columns: Columns = {name: column[: self.size] for name, column in self.found["columns"].items()}
+            self.size = min(self.size, file.rows)
+        self.columns: Columns = {name: column[: self.size] for name, column in found["columns"].items()}
 
     def shown(self, name: str, row: int) -> str:
         value = int(self.columns[name][row])

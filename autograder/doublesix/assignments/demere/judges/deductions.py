@@ -1,18 +1,17 @@
 """Partial credit: each property that fails costs its share of the part."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from doublesix.checking import Mistake, Verdict
 
 
-class Deduction(NamedTuple):
-    cost: float
-    message: str
-    name: str
+class Deduction(Mistake):
+    def __init__(self, cost: float, message: str, name: str) -> None:
+        super().__init__(message, name)
+        self.cost = cost
 
     def excused(self) -> "Deduction":
-        return self._replace(cost=0, message=f"{self.message} (This has cost points already, and costs no more here.)")
+        return Deduction(0, f"{self.message} (This has cost points already, and costs no more here.)", self.name)
 
 
 def complaints(judge: Callable[[], Iterable[Deduction]]) -> list[str]:
@@ -26,5 +25,4 @@ def verdict(deductions: Iterable[Deduction], praise: str) -> Verdict:
     found = list(deductions)
     if not found:
         return Verdict(1.0, praise)
-    costs, messages, names = zip(*found, strict=True)
-    return Verdict(max(0.0, round(1 - sum(costs), 9)), "\n".join(messages), tuple(dict.fromkeys(names)))
+    return Verdict.of(max(0.0, round(1 - sum(deduction.cost for deduction in found), 9)), found)

@@ -8,16 +8,7 @@ from doublesix.checking import Mistake
 from doublesix.checking.tables import UNREADABLE
 from ..rules import DIE_1, DIE_2, DOUBLES, ROLL, ROLLS, ROUND, ROUNDS, SIXES
 from . import dice
-from .contents import (
-    FEWEST_ROUNDS,
-    NUMBERING,
-    Column,
-    Columns,
-    Contents,
-    first_row,
-    misnumbered,
-    row_order,
-)
+from .contents import FEWEST_ROUNDS, NUMBERING, Column, Columns, Contents, first_row, misnumbered, row_order
 from .deductions import Deduction
 
 DICE, FLAG = 0.4, 0.15
@@ -29,8 +20,7 @@ def deductions(contents: Contents, luck: bool = True) -> Iterator[Deduction]:
     columns = contents.columns
     if reason := without_dice(columns) or _monotonous(columns[DIE_1], columns[DIE_2]):
         raise reason
-    numbering = _numbering_of_rolls(contents)
-    if numbering:
+    if numbering := _numbering_of_rolls(contents):
         yield numbering
     first, second = columns[DIE_1], columns[DIE_2]
     outside = [(column < 1) | (column > 6) for column in (first, second)]

@@ -7,15 +7,7 @@ import numpy as np
 from doublesix.checking import Mistake
 from ..rules import COUNT, DIE_1, DIE_2, ROLLS, ROUND, ROUNDS, SIXES, WINNER
 from . import dice
-from .contents import (
-    FEWEST_ROUNDS,
-    NUMBERING,
-    Column,
-    Columns,
-    Contents,
-    first_row,
-    misnumbered,
-)
+from .contents import FEWEST_ROUNDS, NUMBERING, Column, Columns, Contents, first_row, misnumbered
 from .deductions import Deduction
 from .rolls_file import without_dice
 

@@ -2,14 +2,7 @@
 
 from doublesix.checking import Case, Mistake, Verdict, chance
 from ..rules import GAMES, Rules
-from . import (
-    estimate_mark,
-    exact,
-    game_results,
-    histogram_mark,
-    loop_mistakes,
-    turn_mark,
-)
+from . import estimate_mark, exact, game_results, histogram_mark, loop_mistakes, turn_mark
 
 TURN_ALPHA = 0.4 * chance.BUDGET
 """Spent only where the turn has to be sampled."""
@@ -46,8 +39,7 @@ def games(case: Case) -> Verdict:
         mistakes.append(results)
     if not mistakes:
         return Verdict(1, f"Correct: the loop is right, and `final_cash` holds {cash.size:,} games.")
-    lines = dict.fromkeys(mistake.message for mistake in mistakes)
-    return Verdict(max(0, round(share, 12)), "\n".join(lines), tuple(dict.fromkeys(m.name for m in mistakes)))
+    return Verdict.of(max(0, round(share, 12)), {mistake.message: mistake for mistake in mistakes}.values())
 
 
 histogram, bankruptcy = histogram_mark.verdict, estimate_mark.verdict

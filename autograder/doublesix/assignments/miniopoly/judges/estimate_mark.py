@@ -17,7 +17,8 @@ def verdict(case: Case) -> Verdict:
     flags = (f"`p_bankrupt` was typed in as {p:g}, not computed.",) * case.evidence["typed"]
     results = [cash, *([games["final_cash"], games["own"]] if games else [])]
     results = [one for one in results if game_results.simulated(one, case)]
-    if not results and not _own_simulation(case):
+    own_simulation = case.evidence["basis"] and "poor" not in case.evidence["basis"]  # owing nothing to earlier parts
+    if not results and not own_simulation:
         if reason := case.doubts.get("turn") or case.doubts.get("games"):
             raise Doubt(reason)
         return Verdict(0, game_results.NO_SIMULATION, ("estimate without a working simulation",), flags)
@@ -26,11 +27,6 @@ def verdict(case: Case) -> Verdict:
         return Verdict(1, "Correct: your estimate agrees with the simulation.", flags=flags)
     worst = min(found, key=lambda one: one.share)
     return replace(worst, message=f"`p_bankrupt` is {p:g}, which {worst.message}.", flags=flags)
-
-
-def _own_simulation(case: Case) -> bool:
-    """Whether the estimate comes from new games that owe nothing to the earlier parts."""
-    return bool(case.evidence["basis"]) and "poor" not in case.evidence["basis"]
 
 
 def _from_final_cash(case: Case) -> bool:

@@ -51,8 +51,7 @@ def _verdict(found: plots.Histogram, cash: Any) -> Verdict:
     if not mistakes and found.places is not None:
         reason = "The bars have the right heights, but the grader cannot match the numbers under them with the cash."
         return Doubt(reason).verdict(2 / 3)
-    message = "\n".join(mistake.message for mistake in mistakes) or "Correct."
-    return Verdict(max(0, 3 - len(mistakes)) / 3, message, tuple(mistake.name for mistake in mistakes))
+    return Verdict.of(max(0, 3 - len(mistakes)) / 3, mistakes)
 
 
 def _mistakes(found: plots.Histogram, cash: Any) -> Iterator[Mistake]:

@@ -10,14 +10,7 @@ from ..probes.turn_law import RUN_START, plenty
 from ..rules import FREE_SQUARES, JAIL, SQUARES, Rules
 from . import samples
 from .blame import overshoots, unexplained
-from .comparison import (
-    Comparison,
-    Observed,
-    compare,
-    differing,
-    example,
-    miscounted,
-)
+from .comparison import Comparison, Observed, compare, differing, example, miscounted
 from .diagnosis import build, diagnose
 from .mistakes import advice, dollars
 from .variants import Variant
@@ -86,7 +79,8 @@ def verdict(evidence: dict[str, Any], rules: Rules, alpha: float) -> Verdict:
         found += _dependence(evidence["run"], rules, alpha / 2)
     if observed.exact and "sample" in evidence:  # real calls may not take the branches that were followed
         real = compare(Observed(evidence["sample"], False), Variant.right(rules))
-        if miscounted(real, False, alpha / 2).any() and (not wrong.any() or _repeats(evidence["sample"])):
+        one_outcome_each = len(evidence["sample"]) == len(np.unique(evidence["sample"][:, :2], axis=0))
+        if miscounted(real, False, alpha / 2).any() and (not wrong.any() or one_outcome_each):
             found.append(("dice", SEEDS.message, SEEDS.name))
     if not found:
         how = "exactly" if observed.exact else f"in {observed.calls.sum():,.0f} turns"
@@ -131,11 +125,6 @@ def _debts(evidence: dict[str, Any]) -> Iterator[Finding]:
     for square, cash, _, left, _ in table[table[:, 3] < 0][:1]:
         case = f"starting on square {square:g} with {dollars(cash)}, your function can end with {dollars(left)}"
         yield "bankruptcy", f"You return negative cash: {case}. Report bankruptcy as 0.", "return negative cash"
-
-
-def _repeats(sample: Any) -> bool:
-    """Whether each start had just one outcome."""
-    return len(sample) == len(np.unique(sample[:, :2], axis=0))
 
 
 def _dependence(run: Any, rules: Rules, alpha: float) -> Iterator[Finding]:

@@ -16,16 +16,11 @@ Deck = tuple[tuple[int, float], ...]
 """Each different card, and its chance."""
 
 _PAIRS = list(product(range(1, 7), repeat=2))
+_FACES = {"fair": range(1, 7), "1-5": range(1, 6), "0-5": range(6), "0-6": range(7), "1-7": range(1, 8)}
 _DICE: dict[str, list[tuple[int, int]]] = {
     # Equally likely rolls, as the distance moved and the face of a double (0 for none).
     name: [(one + other, one * (one == other)) for one, other in product(faces, repeat=2)]
-    for name, faces in {
-        "fair": range(1, 7),
-        "1-5": range(1, 6),
-        "0-5": range(6),
-        "0-6": range(7),
-        "1-7": range(1, 8),
-    }.items()
+    for name, faces in _FACES.items()
 } | {
     "twins": [(2 * face, face) for face in range(1, 7)],
     "no doubles": [(one + other, 0) for one, other in _PAIRS if one != other],

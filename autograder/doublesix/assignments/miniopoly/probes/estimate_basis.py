@@ -1,7 +1,10 @@
 """What `p_bankrupt` rests on, found by working it out again from games whose results we deal."""
 
+import ast
 import builtins
+import copy
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -11,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking import Student
-from doublesix.checking.law import Budget
+from doublesix.checking._steering.effort import Budget
 from doublesix.checking.student import as_number
 from doublesix.statements.effects import mentioned
+from doublesix.statements.tracing import leading_to
 from ..rules import GAMES
 from .game_loop import Endless, Replies, like
-from .recipe import recipe
 
 MOST_GAMES = 200_000
 MOST_RUNS, MOST_SECONDS = 30, 10
@@ -58,6 +61,25 @@ class _Dealer:
         return self.results[self.games % len(self.results)]
 
 
+class _Raw(ast.NodeTransformer):
+    """Takes all rounding and seeding out of the statements that are run again."""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        called = ast.unparse(node.func).rpartition(".")[2]
+        if called in ("seed", "default_rng", "Random", "RandomState"):
+            node.args, node.keywords = [], []
+        elif called in ("round", "around"):
+            if node.keywords:
+                node.keywords[0].value = ast.Constant(15)
+            elif len(node.args) == 2 or node.args and isinstance(node.args[0], ast.Constant):
+                node.args[-1] = ast.Constant(15)
+        return node
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        return ast.Constant(re.sub(r"\.\d(?=[fg])", ".15", node.value)) if isinstance(node.value, str) else node
+
+
 def basis(student: Student, cash: Any) -> dict[str, Any]:
     """As much as can be seen of these, or nothing where the student's code cannot be run again.
 
@@ -67,7 +89,8 @@ def basis(student: Student, cash: Any) -> dict[str, Any]:
     modules = {name for name, value in student.names.items() if isinstance(value, ModuleType)}
     given = _GIVEN | modules | vars(builtins).keys() - student.names.keys()
     try:
-        return _basis(student, recipe(student.cells, "p_bankrupt", given), cash)
+        steps = _Raw().visit(copy.deepcopy(ast.Module(leading_to(student.cells, "p_bankrupt", given), [])))
+        return _basis(student, compile(ast.fix_missing_locations(steps), "<again>", "exec"), cash)
     except (Exception, SystemExit, Endless):  # our stand-ins are as likely a cause as the student's code
         return {}
 

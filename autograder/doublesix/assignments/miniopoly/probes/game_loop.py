@@ -13,8 +13,9 @@ import numpy as np
 
 from doublesix.checking import Mistake, Student
 from doublesix.checking._steering.draws import steering
+from doublesix.checking._steering.effort import Budget
+from doublesix.checking._steering.random_function import Raised, RandomFunction, Unfollowable
 from doublesix.checking._steering.search import swapped
-from doublesix.checking.law import Budget, Raised, RandomFunction, Unfollowable
 from doublesix.checking.student import as_number, describe
 from ..rules import JAIL, SQUARES
 from .turn_law import read
@@ -108,7 +109,7 @@ class _Script:
         return like(replies.usual, square, max(cash, replies.least) if number in (2, 3) else cash)
 
 
-def _find(call: Callable[[], Any], wanted: Callable[[float], Any], tries: int = 300) -> Any:
+def _find(call: Callable[[], Any], wanted: Callable[[float], Any], tries: int) -> Any:
     for _ in range(tries):
         with suppress(Exception, SystemExit):
             if wanted(read(result := call())[1]):

@@ -5,7 +5,7 @@ import numpy as np
 from doublesix.checking import Mistake, Verdict, matrices
 from ..rules import GO_TO_JAIL, JAIL, MATRICES
 from . import diagnosis, exact
-from .hints import KnownMistake, hint, together
+from .hints import KnownMistake, hint
 from .work import ROWS, Model, Work, same, usable_matrix
 
 SMALLEST, WHOLE_RULE = 0.8, 0.2
@@ -38,7 +38,7 @@ def matrix(stage: int, work: Work) -> Verdict:
     mistakes = [*habits, *causes, *row_30]
     opening = Mistake(broken.message if broken else f"`{name}` is not right yet.")
     opening.name = broken.name if broken and not any(mistake.name for mistake in mistakes) else ""
-    return together(share, [opening, *mistakes])
+    return Verdict.of(share, [opening, *mistakes], " ")
 
 
 def _share(model: Model, work: Work) -> float:

@@ -8,17 +8,7 @@ from itertools import combinations, combinations_with_replacement, product
 import numpy as np
 
 from doublesix.checking.matrices import ENTRY, Floats
-from ..rules import (
-    CHANCE,
-    DESTINATIONS,
-    GO,
-    GO_TO_JAIL,
-    JAIL,
-    RAILROADS,
-    UTILITIES,
-    Rules,
-    called,
-)
+from ..rules import CHANCE, DESTINATIONS, GO, GO_TO_JAIL, JAIL, RAILROADS, UTILITIES, Rules, called
 from . import exact
 from .exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, law_of, to
 from .hints import KnownMistake, hint

@@ -6,7 +6,7 @@ from doublesix.checking import Verdict, matrices
 from doublesix.checking.matrices import Floats
 from ..rules import DISTRIBUTIONS, MATRICES
 from . import exact
-from .hints import KnownMistake, hint, together
+from .hints import KnownMistake, hint
 from .work import Work, answer, flat, same
 
 PI = 5.5e-5
@@ -26,7 +26,7 @@ def distribution(stage: int, work: Work) -> Verdict:
             same = key != "pi moves" and {mistake.kind for mistake in mistakes} <= charged
             if same or (key not in CAUSES and work.method(old) == work.method(stage)):
                 return Verdict(1, f"`{name}` repeats the mistake of `{DISTRIBUTIONS[old]}`, which costs only once.")
-    return together(0, mistakes)
+    return Verdict.of(0, mistakes, " ")
 
 
 def _is_true(stage: int, work: Work) -> bool:
@@ -37,7 +37,9 @@ def _is_true(stage: int, work: Work) -> bool:
 
 def _mistakes(stage: int, work: Work) -> list[KnownMistake]:
     """What is wrong with π, given the student's matrix."""
-    name, model = DISTRIBUTIONS[stage], work.attempt(stage)
+    name, model = DISTRIBUTIONS[stage], work.models.get(stage)
+    if model and work.repeats(model):  # no π can be judged against it
+        model = None
     pi = answer(work.found, name)
     if pi.size not in (40, model.layout.size if model else 40) or pi.size not in pi.shape:
         return [hint("pi shape" if model else "pi unfounded", name=name, shape=pi.shape)]

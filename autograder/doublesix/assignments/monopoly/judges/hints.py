@@ -1,9 +1,8 @@
 """What each known mistake is called in the class report, and what the student is told about it."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from doublesix.checking import Mistake, Verdict
+from doublesix.checking import Mistake
 
 
 class KnownMistake(Mistake):
@@ -18,11 +17,6 @@ def hint(key: str, kind: str = "", /, **facts: Any) -> KnownMistake:
     mistake = KnownMistake(" ".join(message).format(**facts), name.format(**facts))
     mistake.key, mistake.kind = key, kind or key
     return mistake
-
-
-def together(share: float, said: Sequence[Mistake]) -> Verdict:
-    names = dict.fromkeys(one.name for one in said if one.name)
-    return Verdict(share, " ".join(one.message for one in said), tuple(names))
 
 
 # fmt: off

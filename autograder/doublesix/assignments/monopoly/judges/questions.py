@@ -10,7 +10,7 @@ from typing import Any
 from doublesix.checking import Mistake, Verdict, matrices
 from ..rules import RENTS
 from . import exact, routes
-from .hints import hint, together
+from .hints import hint
 from .routes import FIGURES, Route
 from .work import Work, answer
 
@@ -55,7 +55,7 @@ def _verdict(name: str, value: float, route: Route | None, true: Route) -> Verdi
         return Verdict(1, f"`{name}` {'is correct' if route is true else 'follows from your earlier results'}.")
     mistakes = route.mistakes if route else [hint("close")] if abs(value / true.number - 1) < 0.03 else []
     share = math.prod(NEARLY * (mistake.key not in FAR) for mistake in mistakes) if route else 0
-    return together(share, [Mistake(f"`{name}` is {value:.6g}, which is not right."), *mistakes])
+    return Verdict.of(share, [Mistake(f"`{name}` is {value:.6g}, which is not right."), *mistakes], " ")
 
 
 def park_place(found: Mapping[str, Any], work: Work) -> Verdict:

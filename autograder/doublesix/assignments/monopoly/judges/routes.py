@@ -127,14 +127,12 @@ def wrong_incomes(hotels: bool, work: Work) -> Iterator[Route]:
         for column, swapped in (hotels, ""), (not hotels, "other rents"):
             table = exact.incomes(pi, column)
             prices = {group: {at: rent[column] for at, rent in RENTS[group].items()} for group in RENTS}
+            at_once = {group: pi[list(rents)].sum() * sum(rents.values()) for group, rents in prices.items()}
             formulas = [
                 ("", table),
                 ("averaged", {group: table[group] / len(RENTS[group]) for group in table}),
                 ("one square", {group: max(pi[at] * rents[at] for at in rents) for group, rents in prices.items()}),
-                (
-                    "all at once",
-                    {group: pi[list(rents)].sum() * sum(rents.values()) for group, rents in prices.items()},
-                ),
+                ("all at once", at_once),
                 *(("next square", exact.incomes(np.roll(pi, off), column)) for off in (1, -1)),
             ]
             for (key, found), times in product(formulas, (1, 2)):

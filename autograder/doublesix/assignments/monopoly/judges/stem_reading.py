@@ -9,13 +9,11 @@ import numpy as np
 from doublesix.checking import plots
 from doublesix.checking._drawings import bins
 from doublesix.checking._drawings.artists import Floats, Plot, Series
+from .hints import KnownMistake, hint
 
 TOLERANCE = 0.01
 """Of the tallest stem."""
 MOST_MISSING = 2
-
-Amiss = dict[str, dict[str, Any]]
-"""The key of each hint, and the values for its text."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Shown:
     plot: Plot
     series: Series
     pi: Floats
-    mistakes: Amiss
+    mistakes: list[KnownMistake]
 
 
 def showing(drawn: list[Plot], wanted: list[Floats]) -> Iterator[Shown]:
@@ -34,7 +32,7 @@ def showing(drawn: list[Plot], wanted: list[Floats]) -> Iterator[Shown]:
             for pi in wanted if series["x"].size <= 200 and np.isfinite(series["y"]).all() else []:
                 for squares, mistakes in _placings(series, pi):
                     if (more := _heights(series["y"], squares, pi)) is not None:
-                        yield Shown(one, series, pi, mistakes | more)
+                        yield Shown(one, series, pi, mistakes + more)
 
 
 def _panels(drawn: list[Plot]) -> Iterator[Plot]:
@@ -48,7 +46,7 @@ def _panels(drawn: list[Plot]) -> Iterator[Plot]:
         yield whole
 
 
-def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, Amiss]]:
+def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, list[KnownMistake]]]:
     """Which square each mark may stand for: the number under it, or else its turn in the row."""
     x, labels = series["x"], series.get("labels", [])
     numbered = {mark: numbers[0] for mark, label in enumerate(labels) if (numbers := bins.numbers(label))}
@@ -57,18 +55,18 @@ def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, Amiss]]:
         x = np.array(list(numbered.values()))
     apart = np.unique(x).size == x.size
     if apart or not in_words:
-        yield np.rint(x), {}
+        yield np.rint(x), []
     for squares in (np.arange(pi.size), np.flatnonzero(abs(pi) > 1e-9 * abs(pi).max())):  # with or without stems of 0
         if squares.size == x.size and apart:
             in_turn = squares[x.argsort().argsort()]
             named = in_words or (numbered and all(in_turn[mark] == numbered[mark] for mark in numbered))
-            yield in_turn, {} if named else {"positions": {"first": x.min(), "last": x.max()}}
-            yield squares[pi[squares].argsort()][series["y"].argsort().argsort()], {"out of order": {}}
+            yield in_turn, [] if named else [hint("positions", first=x.min(), last=x.max())]
+            yield squares[pi[squares].argsort()][series["y"].argsort().argsort()], [hint("out of order")]
         elif squares.size == x.size and in_words:
-            yield squares, {"merged": {}}
+            yield squares, [hint("merged")]
 
 
-def _heights(heights: Floats, squares: Any, pi: Floats) -> Amiss | None:
+def _heights(heights: Floats, squares: Any, pi: Floats) -> list[KnownMistake] | None:
     """None unless the marks have their squares' heights. A square of height 0 needs no mark."""
     on_board = (squares >= 0) & (squares < pi.size)
     at, tallest = np.where(on_board, squares, 0).astype(int), abs(pi).max()
@@ -84,6 +82,6 @@ def _heights(heights: Floats, squares: Any, pi: Floats) -> Amiss | None:
         missing = sorted(needed - set(at[fits]))
         # A few marks more may be drawn over or beside a whole plot.
         if fits.all() or (not missing and heights.size > pi.size and fits.mean() > 0.8):
-            mistakes: Amiss = {} if scale in known else {"scale": {}}
-            return mistakes | ({"missing": {"squares": " or ".join(map(str, missing))}} if missing else {})
+            mistakes = [] if scale in known else [hint("scale")]
+            return mistakes + ([hint("missing", squares=" or ".join(map(str, missing)))] if missing else [])
     return None

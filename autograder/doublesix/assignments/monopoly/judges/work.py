@@ -117,11 +117,6 @@ class Work:
         found = (MATRICES[stage] for stage, old in older if same(model.matrix[rows], old[rows]))
         return next(found, "") if model.errors.any() else ""
 
-    def attempt(self, stage: int) -> Model | None:
-        """The model, if a π can be judged against it."""
-        model = self.models.get(stage)
-        return model if model and not self.repeats(model) else None
-
     def before(self, stage: int) -> list[Model]:
         return [model for model in self.models.values() if model.stage < stage]
 

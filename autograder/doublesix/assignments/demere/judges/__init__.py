@@ -8,6 +8,8 @@ from . import reports, rolls_file, rounds_file
 from .contents import Contents
 from .deductions import Deduction, complaints, verdict
 
+HINTS = True
+
 
 @about("simulate")
 def rolls(case: Case) -> Verdict:

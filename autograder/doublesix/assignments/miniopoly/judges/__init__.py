@@ -4,6 +4,7 @@ from doublesix.checking import Case, Mistake, Verdict, chance
 from ..rules import GAMES, Rules
 from . import estimate_mark, exact, game_results, histogram_mark, loop_mistakes, turn_mark
 
+HINTS = True
 TURN_ALPHA = 0.4 * chance.BUDGET
 """Spent only where the turn has to be sampled."""
 

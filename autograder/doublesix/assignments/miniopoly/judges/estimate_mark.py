@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Case, Doubt, Verdict, chance
+from doublesix.checking import Case, Doubt, Verdict, chance, spoiler
 from ..rules import GAMES
 from . import exact, game_results, samples
 
@@ -84,7 +84,7 @@ def _value(p: float, results: list[Any], case: Case) -> Verdict | None:
     share = np.mean(results[0] <= 0)
     if 0 < p == round(share, 1) and (again == p or _agrees(again, results, case)):
         return Verdict(0.5, "has too few digits. Keep at least two decimal places", ("round p_bankrupt too far",))
-    text = f"does not agree with your games: {share:.2%} of {results[0].size:,} end in bankruptcy"
+    text = "does not agree with your games" + spoiler(f": {share:.2%} of {results[0].size:,} end in bankruptcy")
     return Verdict(0, text, ("miscount bankruptcies" if p else "find no bankruptcies",))
 
 

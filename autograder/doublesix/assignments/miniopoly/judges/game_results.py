@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Case, Mistake, chance
+from doublesix.checking import Case, Mistake, chance, spoiler
 from ..rules import GAMES, Rules
 from . import exact, loop_mistakes, samples, turn_mark
 
@@ -59,8 +59,8 @@ def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) 
         return None if _turn_works(earlier, rules) else NoRealGames(NO_SIMULATION)
     source = "your own `miniopoly_game()`" if own.size else "the game"
     return dropped or Mistake(
-        f"`final_cash` does not look like the results of {source}, at {rules.turns} turns a game: "
-        f"{np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}.",
+        f"`final_cash` does not look like the results of {source}, at {rules.turns} turns a game"
+        + spoiler(f": {np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}.", "."),
         "fill final_cash with something other than their games",
     )
 

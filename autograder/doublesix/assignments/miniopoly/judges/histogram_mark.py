@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Case, Doubt, Mistake, Verdict, plots
+from doublesix.checking import Case, Doubt, Mistake, Verdict, plots, spoiler
 from doublesix.checking._drawings import bins
 from doublesix.checking._drawings.artists import Plot
 from . import game_results
@@ -63,9 +63,11 @@ def _mistakes(found: plots.Histogram, cash: Any) -> Iterator[Mistake]:
             lines.append("Your histogram leaves out the bankrupt games. They belong in it, at 0.")
         elif left_out >= MOST_MISSING / 2:
             name = "leave games out of the histogram"
-            lines.append(f"Your histogram leaves out {left_out:.1%} of the games. Let the bins cover them all.")
+            share = spoiler(f"{left_out:.1%}", "some")
+            lines.append(f"Your histogram leaves out {share} of the games. Let the bins cover them all.")
         if found.hidden >= MOST_MISSING / 2:
-            lines.append(f"The axis limits hide {found.hidden:.1%} of the games. Let every bar be seen, up to its top.")
+            share = spoiler(f"{found.hidden:.1%}", "some")
+            lines.append(f"The axis limits hide {share} of the games. Let every bar be seen, up to its top.")
         yield Mistake(" ".join(lines), name)
     distinct = np.unique(cash).size
     if found.bins < min(LEAST_BINS, distinct) or found.filled < min(LEAST_FILLED, distinct // 20):

@@ -12,6 +12,8 @@ from . import chains, diagnosis, distributions, exact, questions, routes, stems
 from .hints import hint
 from .work import Work, answer
 
+HINTS = True
+
 
 def _tried(judge: Callable[..., Verdict], *args: Any) -> Verdict:
     try:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from doublesix.checking import Verdict, matrices
+from doublesix.checking import Verdict, matrices, spoiler
 from doublesix.checking.matrices import Floats
 from ..rules import DISTRIBUTIONS, MATRICES
 from . import exact
@@ -80,5 +80,6 @@ def _symptom(stage: int, pi: Floats, own: Floats, work: Work) -> KnownMistake:
         "pi rough": np.allclose(pi, right, rtol=0, atol=0.006),
     }
     key = next((key for key in symptoms if symptoms[key]), "pi moves")
-    facts = {"total": pi.sum(), "old": old, "square": square, "now": pi[square], "then": later[square]}
+    change = spoiler(f" from {pi[square]:.5g} to {later[square]:.5g}")
+    facts = {"total": pi.sum(), "old": old, "square": square, "change": change}
     return hint(key, name=DISTRIBUTIONS[stage], **facts)

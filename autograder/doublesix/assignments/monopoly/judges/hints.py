@@ -120,11 +120,9 @@ _HINTS = {
         "`{name}` is in proportion to the square of each probability, not to the probability itself."),
     "pi old": ("reuse an earlier π", "`{name}` is the distribution of `{old}`, not of this part's matrix."),
     "pi rough": ("find π only roughly",
-        "`{name}` is close, but not right to four decimal places: one more turn changes its entry {square} from",
-        "{now:.5g} to {then:.5g}."),
+        "`{name}` is close, but not right to four decimal places: one more turn changes its entry {square}{change}."),
     "pi moves": ("have a π that is not invariant",
-        "`{name}` is not invariant for your matrix: one more turn changes its entry {square} from {now:.5g} to",
-        "{then:.5g}."),
+        "`{name}` is not invariant for your matrix: one more turn changes its entry {square}{change}."),
     # Stem plots
     "no plot": ("draw no plot", "No plot was drawn for this part. Draw a stem plot of `{name}` in its cell."),
     "old plot": ("plot an earlier part's π",

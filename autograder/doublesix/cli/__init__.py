@@ -60,6 +60,17 @@ def parser() -> argparse.ArgumentParser:
     _grading_options(add)
 
     add = command(
+        "practice",
+        "give hints on drafts, and record no mark",
+        "With a download it writes the zip that goes back. Without one it answers what was submitted to nbgrader's "
+        "exchange, and students use Fetch Feedback.",
+        "one",
+    )
+    add("download", nargs="?", type=Path, metavar="ZIP_OR_FOLDER", help="drafts, as the LMS gave them")
+    add("--tries", type=_count, default=3, metavar="N", help="drafts with hints for each student (default: 3)")
+    add("--watch", action="store_true", help="keep answering drafts in the exchange, until Ctrl-C")
+
+    add = command(
         "collect",
         "take an LMS download into submitted/",
         "Recognises Canvas, Moodle, Blackboard, Brightspace and a plain folder. Collecting again is safe.",
@@ -126,6 +137,7 @@ def parser() -> argparse.ArgumentParser:
         default="after_published",
         help="when students see the hidden tests' results (default: %(default)s)",
     )
+    add("--hints", type=_count, default=0, metavar="N", help="show hints at once on each student's first N drafts")
     return top
 
 

@@ -4,6 +4,7 @@ Each imports what it needs itself, so that `grade` and `check` can start their r
 """
 
 import itertools
+import os
 import sys
 from pathlib import Path
 
@@ -75,6 +76,56 @@ def check(notebooks: list[Path], jobs: int | None, json: bool) -> bool:
         if not json and not result.problem:
             terminal.feedback(str(path), result)
     return terminal.troubles(results, named=False)
+
+
+def practice(assignment: str, download: Path | None, tries: int, watch: bool) -> bool:
+    from doublesix.practice import StudentDraft, Tutor, runner_for
+    from doublesix.practice.tries import Reply
+
+    outcomes = []
+
+    def tell(draft: StudentDraft, reply: Reply) -> None:
+        outcomes.append(reply.outcome)
+        say(f"{draft.student}: {reply.outcome} ({reply.used} of {tries} tries used). {reply.problem}".rstrip())
+        sys.stdout.flush()
+        if reply.fault:
+            note(
+                f"{draft.student} got no hints, and lost no try. Once this is mended they can send it again:",
+                reply.fault,
+            )
+
+    course = Course(Path())
+    course.require_released(assignment)
+    if download:
+        from doublesix.practice.download import answer_download
+
+        if watch:
+            raise Refusal("--watch is for nbgrader's exchange: leave out either it or the download.")
+        with Pool(runner_for(course, download)) as pool:
+            output = answer_download(Tutor(course, assignment, pool.runner, tries), pool, download, tell)
+        say(f"Packed {len(outcomes)} pages in {course.show(output)}")
+        return "fault" not in outcomes
+    if os.name == "nt":
+        raise Refusal("nbgrader's exchange does not run on Windows: give a download of drafts.")
+    from doublesix.practice.hub import Hub
+
+    hub = Hub(course, assignment)
+    try:
+        with Pool(runner_for(course, hub.root)) as pool:
+            tutor = Tutor(course, assignment, pool.runner, tries)
+            if watch:
+                note(f"Answering drafts of {assignment} as they come. Stop with Ctrl-C.")
+            finished = hub.serve(tutor, pool, watch, tell)
+    except KeyboardInterrupt:
+        if not watch:
+            raise
+        note("Stopped. Drafts that come now are answered at the next start.")
+        return True
+    if not finished:  # only a new process forgets the checks that this one has imported
+        note(f"{assignment} has changed, so practice starts afresh.")
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    say(f"Answered {len(outcomes)} drafts. Students get their hints with Fetch Feedback.")
+    return "fault" not in outcomes
 
 
 def collect(
@@ -154,10 +205,12 @@ def export(assignment: str, into: Path | None, column: str | None, output: Path 
     return exported.ok
 
 
-def gradescope(assignment: str, output: Path | None, visibility: str) -> bool:
+def gradescope(assignment: str, output: Path | None, visibility: str, hints: int) -> bool:
     from doublesix.gradescope.bundle import build
 
-    path = build(Course(Path()), assignment, output or Path(f"{assignment}-gradescope.zip"), visibility)
+    if hints and visibility == "visible":
+        raise Refusal("--visibility visible shows everything on every upload, so --hints limits nothing: choose one.")
+    path = build(Course(Path()), assignment, output or Path(f"{assignment}-gradescope.zip"), visibility, hints)
     say(f"Wrote {path}. Upload it under Configure Autograder in Gradescope.")
     return True
 

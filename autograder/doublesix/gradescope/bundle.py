@@ -28,7 +28,7 @@ CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "proces
 _HOLD_SOLUTIONS = ("doublesix/starter/", "doublesix/course/demo.py")
 
 
-def build(course: Course, name: str, output: Path, visibility: str) -> Path:
+def build(course: Course, name: str, output: Path, visibility: str, hints: int = 0) -> Path:
     """Write the autograder for an assignment as it was released. `visibility` is when students see their marks."""
     _require_free(output, course)
     assignment = released_assignment(course, name)
@@ -42,6 +42,7 @@ def build(course: Course, name: str, output: Path, visibility: str) -> Path:
     settings = {
         "assignment": name,
         "visibility": visibility,
+        "hints": hints,
         "limits": asdict(_fitted(course.limits)),
         "notebooks": {title: [each.graded, each.released] for title, each in assignment.templates.items()},
         "ignored_stderr": assignment.ignored_stderr,

@@ -1,10 +1,11 @@
-"""What run_autograder starts: it grades the submission and prints results.json. Its log goes to standard error."""
+"""Grading the submission in Gradescope's folders."""
 
 import contextlib
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ SETTINGS = "assignment.json"
 NOBODY = 65534
 
 
-def grade(root: Path) -> dict[str, Any]:
+def grade(root: Path, add_hints: Callable[..., None] | None = None) -> dict[str, Any]:
     """source/ is read first, so that grading can go on as a user who may not read it."""
     source, checks = root / "source", root / "doublesix" / "checks"
     settings = json.loads((source / SETTINGS).read_bytes())
@@ -41,10 +42,13 @@ def grade(root: Path) -> dict[str, Any]:
         # From inside the submission, a problem names a file as the student does.
         with runner, scratch_folder() as scratch, contextlib.chdir(desk / "submission"):
             result = mark(runner, assignment, "student", list(map(Path, handed_in)), scratch, others).result
+            page = to_gradescope(result, settings["visibility"])
+            if add_hints:
+                add_hints(page, result, runner, assignment, list(map(Path, handed_in)), others)
     for check in result.checks:
         if check.fault:
             print(f"The check {check.id} failed:\n{check.fault}")
-    return to_gradescope(result, settings["visibility"])
+    return page
 
 
 def _templates(notebooks: dict[str, Any]) -> dict[str, Template]:
@@ -89,9 +93,3 @@ def _can_give_up_root() -> bool:
         return subprocess.run(trial, user=NOBODY, group=NOBODY, extra_groups=[], capture_output=True).returncode == 0
     except OSError:
         return False
-
-
-if __name__ == "__main__":
-    with contextlib.redirect_stdout(sys.stderr):
-        results = grade(Path(sys.argv[1]).resolve())
-    print(json.dumps(results, indent=1, allow_nan=False))

@@ -29,7 +29,7 @@ rm -rf "$home/checks"
 [ ! -d "$source/checks" ] || cp -R "$source/checks" "$home/checks"
 
 # A broken install fails now, not on a student. Each run would otherwise build matplotlib's font cache anew.
-MPLCONFIGDIR="$home/matplotlib" "$python" -I -c 'import doublesix.gradescope.run, matplotlib.pyplot'
+MPLCONFIGDIR="$home/matplotlib" "$python" -I -c 'import doublesix.cli.autograder, matplotlib.pyplot'
 chmod -R a+rwX "$home/matplotlib"
 
 "$python" -I -B -m doublesix.gradescope.secrecy "$home/checks"

@@ -100,8 +100,8 @@ def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, 
     sections, blocks = [Section("")], {}
     for cell in notebook.cells:
         key = cell_id(cell)
-        if (titles := headings(cell)) and not is_task(cell):
-            sections.append(Section(re.sub(r"\s*\([\d.]+ points?\)|[`*]", "", titles[-1][1])))
+        if title := section_title(cell):
+            sections.append(Section(title))
         if is_task(cell) or (not is_locked(cell) and (key or cell.source.strip())):
             blocks[key] = Block(key, _source(cell), [*_outputs(cell)], comments.get(key, ""))
             sections[-1].blocks.append(blocks[key])
@@ -112,6 +112,12 @@ def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, 
             blocks[check.part].checks.append(check)
     sections = [section for section in sections if section.blocks]
     return render("feedback.html", result=result, name=name, sections=sections, code_style=_formatter.get_style_defs())
+
+
+def section_title(cell: NotebookNode) -> str:
+    """The last heading in a prompt, without its points."""
+    titles = [] if is_task(cell) else headings(cell)
+    return re.sub(r"\s*\([\d.]+ points?\)|[`*]", "", titles[-1][1]) if titles else ""
 
 
 def _source(cell: NotebookNode) -> Markup:

@@ -63,7 +63,7 @@ def collect(
     quota = Quota()
     with archive.open_download(download, quota) as files:
         found = Download(download.resolve().stem, files, assignment, notebooks, others)
-        rows = _sift(found, quota)
+        rows = sift(found, quota)
         if not found.files and all(row.ok for row in rows):
             raise Refusal(f"{download} holds no submissions; check that it is the download you meant.")
         source = system_named(system) if system else system_of(found)
@@ -83,7 +83,7 @@ def collect(
     return result
 
 
-def _sift(download: Download, quota: Quota) -> list[FileRemark]:
+def sift(download: Download, quota: Quota) -> list[FileRemark]:
     """Takes out litter and what is refused, and opens any zip that is itself a download."""
     rows = [FileRemark(f.shown, "", f"not placed: {f.obstacle}", False) for f in download.files if f.bad_name]
     download.files = [file for file in download.files if not file.bad_name]
@@ -98,7 +98,7 @@ def _sift(download: Download, quota: Quota) -> list[FileRemark]:
             alone = len(download.files) == 1 and len({up.key for up in PLAIN.uploads(real)}) > 1
             if alone or system_of(real) is not PLAIN:
                 quota.spend(len(inner.files), sum(member.size for member in inner.files))
-                rows += [FileRemark(file.shown, "", "unpacked"), *_sift(inner, quota)]
+                rows += [FileRemark(file.shown, "", "unpacked"), *sift(inner, quota)]
                 download.files = [other for other in download.files if other is not file] + inner.files
     return rows
 

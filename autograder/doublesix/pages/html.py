@@ -22,15 +22,10 @@ def _message(text: str) -> Markup:
 
 
 def _students(count: int, doing: str = "") -> str:
-    """As in "31 students never roll a six" and "1 student never rolls a six"."""
-    if count != 1:
-        return f"{count} students {doing}".strip()
-
-    def singular(verb: re.Match[str]) -> str:
-        regular = re.sub("(?<=[^aeiou])y$", "ie", verb[2]) + ("es" if re.search("([osxz]|[cs]h)$", verb[2]) else "s")
-        return verb[1] + {"have": "has", "are": "is", "cannot": "cannot", "can": "can"}.get(verb[2], regular)
-
-    return "1 student " + re.sub(r"^((?:never |always |only |also )?)(\w+)", singular, doing) if doing else "1 student"
+    """`doing` is written for the plural, as in "31 students never roll a six"."""
+    if count == 1:
+        return f"Students who {doing}: 1" if doing else "1 student"
+    return f"{count} students {doing}".strip()
 
 
 _templates.filters.update(points=lambda value: f"{round(value, 2):g}", message=_message, students=_students)

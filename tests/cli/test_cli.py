@@ -18,7 +18,7 @@ def test_every_option_has_help_and_reaches_its_command(name):
     assert {action.dest for action in actions} - {"help"} == getattr(commands, name).__annotations__.keys() - {"return"}
 
 
-@pytest.mark.parametrize("arguments", [[], ["grade", "--jobs", "0"], ["export"], ["regrade"]])
+@pytest.mark.parametrize("arguments", [[], ["grade", "--jobs", "0"], ["collect"], ["regrade"]])
 def test_a_wrong_call_exits_with_2(tmp_path, arguments):
     with pytest.raises(SystemExit, match="2"):
         cli(tmp_path, *arguments)

@@ -73,18 +73,20 @@ def submitted(course, assignment="dice"):
     return {student: tree(course.path("submitted", assignment, student)) for student in course.students(assignment)}
 
 
-def mark(course, student, automatic=8, written=2, **details):
+def mark(course, student, automatic=8, written=2, assignment="dice", **details):
     """Record what grading and a marker would. None leaves a cell unmarked."""
-    course.path("submitted", "dice", student).mkdir(parents=True, exist_ok=True)
-    checks = [CheckResult("sum_test", "sum", "passed", automatic or 0, 8, "", "dice", unmarked=automatic is None)]
-    checks += [CheckResult("why", "why", "manual", 0, 2, "", "dice", unmarked=True)]
-    result = Result(student, "dice", 10, checks, submitted=submissions.submitted_digest(course, "dice", student))
-    folder = shutil.copytree(course.path("release", "dice"), course.state / "staging" / "new")
-    result.stamp = submissions.digest([folder / "dice.ipynb"], folder)
+    course.path("submitted", assignment, student).mkdir(parents=True, exist_ok=True)
+    checks = [CheckResult("sum_test", "sum", "passed", automatic or 0, 8, "", assignment, unmarked=automatic is None)]
+    checks += [CheckResult("why", "why", "manual", 0, 2, "", assignment, unmarked=True)]
+    result = Result(
+        student, assignment, 10, checks, submitted=submissions.submitted_digest(course, assignment, student)
+    )
+    folder = shutil.copytree(course.path("release", assignment), course.state / "staging" / "new")
+    result.stamp = submissions.digest([folder / f"{assignment}.ipynb"], folder)
     with course.gradebook() as book:
-        Tracker(course, book, "dice").record(Marked(result, read_notebooks(folder)), folder)
+        Tracker(course, book, assignment).record(Marked(result, read_notebooks(folder)), folder)
         book.update_or_create_student(student, **details)
-        grade = book.find_grade("why", "dice", "dice", student)
+        grade = book.find_grade("why", assignment, assignment, student)
         grade.manual_score, grade.needs_manual_grade = written, written is None
         book.db.commit()
     saved_results.save(course, result)

@@ -40,6 +40,7 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("init", "write a course of your own to edit", "Nothing is ever overwritten.")
     add("folder", type=Path, metavar="DIR", help="where the course goes")
+    add("--from", dest="old", type=Path, metavar="COURSE", help="copy that course, without its students' data")
 
     add = command(
         "release",
@@ -109,11 +110,12 @@ def parser() -> argparse.ArgumentParser:
     add = command(
         "export",
         "write the marks as a plain CSV, or fill in the LMS's own sheet",
-        "Marks include the markers' changes and late penalties.",
-        "one",
+        "Marks include the markers' changes and late penalties. One assignment gets a column for each part. Several, "
+        "or all, get a column each and a total.",
+        "many",
     )
     add("--into", type=Path, metavar="SHEET", help="the gradebook sheet that you exported from the LMS")
-    add("--column", metavar="TITLE", help="the sheet's column to fill, where that is ambiguous")
+    add("--column", action="append", default=[], metavar="TITLE", help="the column to fill, once for each assignment")
     add("--output", type=Path, metavar="FILE", help="default: standard output, or a new file beside SHEET")
     add("--allow-unmarked", action="store_true", help="count unmarked written answers as 0 rather than stop")
 

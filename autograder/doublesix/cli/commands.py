@@ -45,10 +45,18 @@ def demo(folder: Path | None) -> bool:
     return not any(result.needs_instructor for result in results)
 
 
-def init(folder: Path) -> bool:
-    starter.init(folder)
+def init(folder: Path, old: Path | None) -> bool:
+    ties = []
+    if old:
+        from doublesix.course.next_term import init_from
+
+        ties = init_from(folder, Course(old))
+    else:
+        starter.init(folder)
     say(f"Wrote a course in {folder}. Edit its rules.toml and source/ as you like, then run there: doublesix release")
-    return True
+    for tie in ties:
+        note(f"First change its nbgrader_config: {tie}.")
+    return not ties
 
 
 def release(assignments: list[str], change_rules: bool, accept: bool) -> bool:
@@ -190,18 +198,29 @@ def feedback(assignments: list[str], zip: str | None) -> bool:
     return well
 
 
-def export(assignment: str, into: Path | None, column: str | None, output: Path | None, allow_unmarked: bool) -> bool:
-    from doublesix.lms.export import export as write
+def export(
+    assignments: list[str], into: Path | None, column: list[str], output: Path | None, allow_unmarked: bool
+) -> bool:
+    from doublesix.lms import export as marks
 
     course = Course(Path())
+    names = _with_submissions(course, assignments)
+    if column and not into:
+        raise Refusal("--column chooses a column of a sheet, so give the sheet too, with --into.")
+    if column and len(column) != len(names):
+        raise Refusal(f"Give --column once for each assignment, in this order: {', '.join(names)}.")
     with course.lock():
-        exported = write(course, assignment, into, output, column, allow_unmarked)
+        if len(assignments) == 1:
+            exported = marks.export(course, names[0], into, output, column[0] if column else None, allow_unmarked)
+        else:
+            exported = marks.export_term(course, names, into, output, column, allow_unmarked)
     if exported.path is None:
         sys.stdout.buffer.write(exported.data)
     tell = say if exported.path else note
     for row in exported.rows:
         tell(f"{row.student}: {row.outcome}" if row.student else row.outcome)
-    tell(exported.summary)
+    for line in exported.summary.splitlines():
+        tell(line)
     return exported.ok
 
 
@@ -245,16 +264,16 @@ def deadline(assignment: str, when: str | None, student: str | None) -> bool:
     return not found.problems
 
 
-def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:
-    """The standings in the wanted assignments, or in all that have submissions."""
-    from doublesix.course import deadlines
-    from doublesix.course.current import standings
-
+def _with_submissions(course: Course, wanted: list[str]) -> list[str]:
+    """The wanted assignments, or all that have submissions."""
     names = course.assignments(wanted)
     names = [name for name in names if wanted or course.students(name) or course.students(name, "autograded")]
     if not names:
         raise Refusal("There are no submissions yet: run `doublesix collect`, then `doublesix grade`.")
-    for name in names:
-        course.require_released(name)
-        deadlines.apply_penalties(course, name)
-    return {name: standings(course, name) for name in names}
+    return names
+
+
+def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:
+    from doublesix.course.current import standings
+
+    return {name: standings(course, name) for name in _with_submissions(course, wanted)}

@@ -1,7 +1,7 @@
 """Where each submission stands now: what grading found, the gradebook's marks over that, and what has gone stale."""
 
 from doublesix.course import saved_results, submissions
-from doublesix.course.deadlines import handed_in_at
+from doublesix.course.deadlines import apply_penalties, handed_in_at
 from doublesix.course.folder import Course
 from doublesix.course.gradebook import CellMark, Marks, key_of
 from doublesix.course.provenance import Provenance
@@ -20,6 +20,7 @@ STALE = "This part has changed since it was marked, so a person will look at it 
 def standings(course: Course, assignment: str, only: str | None = None) -> list[Result]:
     """Every submission, whether we graded it, `nbgrader autograde` did, or nobody has yet."""
     course.require_released(assignment)
+    apply_penalties(course, assignment)
     with course.gradebook() as book:
         tracker = Tracker(course, book, assignment)
     students = submissions.students(course, assignment)

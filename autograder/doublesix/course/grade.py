@@ -15,7 +15,7 @@ import nbformat
 from doublesix import suites
 from doublesix.course import saved_results, submissions
 from doublesix.course.current import standing, standings
-from doublesix.course.deadlines import apply_penalties, handed_in_at
+from doublesix.course.deadlines import handed_in_at
 from doublesix.course.folder import Course
 from doublesix.course.provenance.tracker import Tracker
 from doublesix.course.released import released_assignment
@@ -74,10 +74,7 @@ def grade_course(
                 tasks += [_Task(assignment, who, fingerprint) for who in due]
             if tasks:
                 _grade_all(course, tasks, trackers, pool or Pool(course.runner()))
-        results = []
-        for name in sorted(assignments):
-            apply_penalties(course, name)
-            results += standings(course, name, student)
+        results = [result for name in sorted(assignments) for result in standings(course, name, student)]
     return Graded(results, len(tasks))
 
 

@@ -32,6 +32,8 @@ class Exported:
     """Everyone who was unmatched, held back or left alone."""
     path: Path | None = None
     """None when the data is for standard output."""
+    column: int = 0
+    """Which of a sheet's was filled."""
 
     @property
     def ok(self) -> bool:
@@ -49,7 +51,7 @@ def fill(
     decimal = decimal_mark(samples, separator)
     matches = match(system, layout.people, senders)
     advice = f"; name the right rows in teams/{assignment}.csv, on a line like: submission,username,username"
-    filled = Exported()
+    filled = Exported(column=column.index)
     filled.rows += [StudentRemark(student, f"not matched: {why}{advice}", False) for student, why in matches.failures]
     values: list[tuple[Line, str]] = []
     alone = {s.student: s.entry.name for s in senders if s.entry and s.entry.system == system.name and not s.members}

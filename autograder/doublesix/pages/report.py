@@ -14,6 +14,7 @@ from doublesix.files import write_atomically
 from doublesix.grading.results import CheckResult, Result
 from doublesix.pages.feedback import page_path, write_feedback
 from doublesix.pages.html import render
+from doublesix.similar import CAVEAT, Survey
 
 BINS = 10
 
@@ -54,13 +55,15 @@ class Summary:
         return [tenths.count(tenth) for tenth in range(BINS)]
 
 
-def write_report(course: Course, classes: Mapping[str, Sequence[Result]], path: Path) -> None:
+def write_report(
+    course: Course, classes: Mapping[str, Sequence[Result]], path: Path, similar: Mapping[str, Survey] = {}
+) -> None:
     """Feedback pages are written too where they are missing, or may show a mark that is held back."""
     for name, results in classes.items():
         written = {r.student for r in results if any(course.path("feedback", name, r.student).glob("*.html"))}
         write_feedback(course, name, [r for r in results if r.needs_instructor or r.student not in written])
     summaries = [_summarise(course, name, results, path.resolve().parent) for name, results in classes.items()]
-    write_atomically(path, render("report.html", summaries=summaries))
+    write_atomically(path, render("report.html", summaries=summaries, similar=similar, caveat=CAVEAT))
 
 
 def _summarise(course: Course, name: str, results: Sequence[Result], base: Path) -> Summary:

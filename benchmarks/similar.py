@@ -1,0 +1,94 @@
+"""Run `doublesix similar` on a made-up, model-written Miniopoly class: false flags, copies found, and time. Linux only.
+
+python benchmarks/similar.py [--size 1000]
+"""
+
+import argparse
+import json
+import lzma
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from speed import timed
+
+from doublesix.course.folder import Course
+from doublesix.files import remove_tree
+from doublesix.running.supervisor.processes import adopt_orphans
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+from support.disguise import disguised  # noqa: E402
+from support.harness import notebook, submit  # noqa: E402
+
+CLASS = Path(__file__).with_name("similar-class.json.xz")
+"""A list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies."""
+DOUBLESIX = sys.executable, "-m", "doublesix"
+
+
+def enrol(course: Course, students: list[dict]) -> None:
+    for student in students:
+        submit(course, student["name"], "miniopoly", notebook("miniopoly", student["answers"], blank=True))
+
+
+def run(course: Course, *arguments: str) -> list[dict]:
+    """`grade` exits with 1 when a part waits for a person, and prints its results all the same."""
+    done = subprocess.run([*DOUBLESIX, *arguments, "--json"], cwd=course.root, capture_output=True, encoding="utf-8")
+    return json.loads(done.stdout) if done.stdout else sys.exit(done.stderr)
+
+
+def score(course: Course, title: str, copies: list[dict]) -> bool:
+    """A copy is found if it is in a group with its source. Anyone in a group with another source is a false flag."""
+    source = {copy["name"]: copy["of"] for copy in copies}
+    groups = [group["students"] for group in run(course, "similar")]
+    missed = [name for name in source if not any({name, source[name]} <= {*group} for group in groups)]
+    false = [group for group in groups if len(group) == 1 or len({source.get(name, name) for name in group}) > 1]
+    print(f"| {title} | {len(source) - len(missed)} of {len(source)} | {sum(map(len, false))} |", flush=True)
+    print(f"missed: {missed}; false: {false}", file=sys.stderr)
+    return not false and len(missed) <= len(source) / 10
+
+
+def measure(work: Path, size: int) -> bool:
+    everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes())), random.Random(0)
+    honest, copies = [one for one in everyone if "of" not in one], [one for one in everyone if "of" in one]
+    timed(work, *DOUBLESIX, "init", "course")
+    course = Course(work / "course")
+    timed(course.root, *DOUBLESIX, "release", "miniopoly")
+
+    print("| class | copies found | students falsely flagged |\n|---|--:|--:|")
+    enrol(course, honest)
+    grading = timed(course.root, "sh", "-c", '"$@" || test $? = 1', "sh", *DOUBLESIX, "grade")
+    well = score(course, f"{len(honest)} independent answers", [])
+    by_machine = [
+        {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
+        for one in rng.sample(honest, 30)
+    ]
+    for title, added, graded in [("with model-written copies", copies, True), ("with mechanical", by_machine, False)]:
+        enrol(course, added)
+        if graded:
+            run(course, "grade")
+        well &= score(course, title, added)
+        for one in added:
+            remove_tree(course.path("submitted", "miniopoly", one["name"]))
+
+    for number in range(size - len(honest)):  # each answer from a different student, so that many answers match
+        answers = {key: rng.choice(honest)["answers"].get(key, "") for key in honest[0]["answers"]}
+        enrol(course, [{"name": f"mixed-{number}", "answers": answers}])
+    comparing, scaled = timed(course.root, *DOUBLESIX, "similar").cpu, grading.cpu * size / len(honest)
+    print(f"\nCPU seconds: comparing {size} took {comparing:.0f}, and grading {len(honest)} took {grading.cpu:.0f}.")
+    print(f"Scaled to {size}, grading takes {scaled / comparing:.1f} times as long.")
+    return well and comparing < scaled
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--size", type=int, default=1000, help="students in the timed class (default: 1000)")
+    size = parser.parse_args().size
+    adopt_orphans()  # So that every descendant's CPU time is counted.
+    with tempfile.TemporaryDirectory() as work:
+        return int(not measure(Path(work), max(size, 100)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

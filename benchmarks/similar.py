@@ -65,6 +65,8 @@ def measure(work: Path, size: int) -> bool:
         for one in rng.sample(honest, 30)
     ]
     for title, added, graded in [("with model-written copies", copies, True), ("with mechanical", by_machine, False)]:
+        if not added:
+            continue
         enrol(course, added)
         if graded:
             run(course, "grade")

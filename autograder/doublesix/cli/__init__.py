@@ -131,6 +131,14 @@ def parser() -> argparse.ArgumentParser:
     add = command("report", "write the instructor's page on the class", "It links to each student's feedback.", "many")
     add("--output", type=Path, metavar="FILE", help="default: report.html")
 
+    add = command(
+        "similar",
+        "list submissions that are too alike, with the reasons",
+        "It changes no mark, and students never see it. `doublesix report` shows the work side by side.",
+        "many",
+    )
+    add("--json", action="store_true", help="print the groups as JSON")
+
     add = command("gradescope", "build the autograder zip for Gradescope", "It grades by what was released.", "one")
     add("--output", type=Path, metavar="FILE", help="default: <assignment>-gradescope.zip")
     add(

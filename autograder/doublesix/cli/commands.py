@@ -235,14 +235,21 @@ def gradescope(assignment: str, output: Path | None, visibility: str, hints: int
 
 
 def report(assignments: list[str], output: Path | None) -> bool:
+    from doublesix.cli.similar import comparisons
     from doublesix.pages.report import write_report
 
     course = Course(Path())
     with course.lock():
         classes = _classes(course, assignments)
-        write_report(course, classes, path := output or Path("report.html"))
+        write_report(course, classes, path := output or Path("report.html"), comparisons(course, classes))
     say(f"Wrote {path}")
     return terminal.troubles([result for results in classes.values() for result in results])
+
+
+def similar(assignments: list[str], json: bool) -> bool:
+    from doublesix.cli.similar import list_similar
+
+    return list_similar(assignments, json)
 
 
 def deadline(assignment: str, when: str | None, student: str | None) -> bool:

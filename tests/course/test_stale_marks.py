@@ -74,6 +74,49 @@ def test_a_page_with_old_marks_is_taken_back(course):
     assert (course.state / "previous/feedback/quiz/ana/quiz.html").read_text(encoding="utf-8") == old
 
 
+def pages(course):
+    return sorted(f"{path.parts[-3]}/{path.stem}" for path in course.root.glob("feedback/*/quiz/*.html"))
+
+
+def test_a_release_takes_back_pages_only_if_it_changes_the_marks(course):
+    cli(course.root, "feedback")
+    quiz.release(course, prompt="Why, pray?")
+    quiz.grade(course, force=True)
+    assert pages(course) == ["ana/quiz", "bo/quiz"]
+    quiz.release(course, points=8)
+    assert pages(course) == [] and len(list(course.state.glob("previous/feedback/quiz/*/quiz.html"))) == 2
+
+
+@pytest.mark.parametrize("ours", [True, False])
+@pytest.mark.parametrize("change", [{"why": "Other."}, {"total": 8, "why": "So says ana.\nTruly."}])
+def test_grading_takes_back_the_page_of_changed_work(course, change, ours):
+    cli(course.root, "feedback")
+    for path in [] if ours else course.root.glob("feedback/*/quiz/quiz.html"):
+        path.write_text("From stock nbgrader")
+    quiz.hand_in(course, "ana", **change)
+    quiz.grade(course, student="ana")
+    assert pages(course) == ["bo/quiz"]
+    quiz.grade(course)
+    assert pages(course) == ["bo/quiz"]
+
+
+def test_a_page_is_out_of_date_once_a_marker_changes_a_mark(course, capsys):
+    cli(course.root, "feedback")
+    quiz.mark(course, "ana", "why", 1)
+    assert cli(course.root, "grade") == 0 and "run: doublesix feedback quiz" in capsys.readouterr().err
+    assert pages(course) == ["bo/quiz"]
+    quiz.mark(course, "bo", "why", 1.5)
+    assert cli(course.root, "report") == 0 and "1.5 / 3" in page(course, "bo")
+
+
+@pytest.mark.parametrize("command", ["grade", "feedback", "report"])
+def test_pages_of_students_and_notebooks_that_have_gone_are_taken_back(course, command):
+    cli(course.root, "feedback")
+    (course.path("feedback", "quiz", "ana") / "earlier.html").write_text("9 / 9")
+    shutil.rmtree(course.root / "submitted/bo")
+    assert cli(course.root, command) == 0 and pages(course) == ["ana/quiz"]
+
+
 def test_a_mended_prompt_runs_nothing_and_unmarks_nothing(course):
     quiz.release(course, prompt="Why, pray?")
     assert quiz.grade(course).ran == 0

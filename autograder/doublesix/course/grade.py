@@ -17,6 +17,7 @@ from doublesix.course import saved_results, submissions
 from doublesix.course.current import standing, standings
 from doublesix.course.deadlines import handed_in_at
 from doublesix.course.folder import Course
+from doublesix.course.provenance import old_pages
 from doublesix.course.provenance.tracker import Tracker
 from doublesix.course.released import released_assignment
 from doublesix.errors import Problem, Refusal, log
@@ -67,14 +68,18 @@ def grade_course(
         assignments = {name: released_assignment(course, name) for name in classes if classes[name] or wanted}
         with course.gradebook() as book:
             trackers, tasks = {name: Tracker(course, book, name) for name in assignments}, []
+            before = {name: {who: standing(trackers[name], who) for who in classes[name]} for name in assignments}
             for name, assignment in assignments.items():
                 _warn_if_edited(course, assignment)
                 fingerprint = _fingerprint(course, assignment, trackers[name].tests.digest)
-                due = [who for who in classes[name] if force or _must_run(standing(trackers[name], who), fingerprint)]
+                due = [who for who in classes[name] if force or _must_run(before[name][who], fingerprint)]
                 tasks += [_Task(assignment, who, fingerprint) for who in due]
             if tasks:
                 _grade_all(course, tasks, trackers, pool or Pool(course.runner()))
-        results = [result for name in sorted(assignments) for result in standings(course, name, student)]
+        results = []
+        for name in sorted(assignments):
+            results += (now := standings(course, name, student))
+            old_pages.announce(name, old_pages.withdraw(course, name, now, student, before[name]))
     return Graded(results, len(tasks))
 
 

@@ -18,6 +18,7 @@ from pygments.lexers import PythonLexer
 from doublesix.course import submissions
 from doublesix.course.folder import Course
 from doublesix.course.gradebook import read_comments
+from doublesix.course.provenance import old_pages
 from doublesix.files import write_atomically
 from doublesix.grading.cell_scores import error_text
 from doublesix.grading.results import CheckResult, Result
@@ -52,28 +53,29 @@ def page_path(course: Course, result: Result, notebook: str) -> Path:
     return course.path("feedback", result.assignment, result.student) / f"{notebook}.html"
 
 
-def write_feedback(course: Course, assignment: str, results: Sequence[Result]) -> None:
-    """A page for each graded notebook, where `nbgrader release_feedback` looks for it.
+def write_feedback(course: Course, assignment: str, results: Sequence[Result], keep_current: bool = False) -> None:
+    """A page for each graded notebook of the class, where `nbgrader release_feedback` looks for it.
 
-    A submission with a problem gets none, and a page with its old marks moves to .doublesix/previous/. One whose page
-    cannot be written gets that as its problem.
+    Old pages are withdrawn. A submission with a problem gets none, and one whose page cannot be written gets that as
+    its problem.
     """
+    withdrawn = old_pages.withdraw(course, assignment, results)
+    if keep_current:
+        written = {r.student for r in results if any(course.path("feedback", assignment, r.student).glob("*.html"))}
+        written -= {*withdrawn}
+        results = [result for result in results if result.needs_instructor or result.student not in written]
+    results = [result for result in results if not result.problem]
     with course.gradebook() as book:
         comments = read_comments(book, assignment)
     for result in track(results, f"Writing feedback on {assignment}", len(results)):
         try:
             _write_pages(course, result, comments)
         except OSError as error:
-            result.problem = result.problem or submissions.problem(course, error)
+            result.problem = submissions.problem(course, error)
 
 
 def _write_pages(course: Course, result: Result, comments: Mapping[tuple[str, str], dict[str, str]]) -> None:
     where = result.assignment, result.student
-    if result.problem:
-        for old in course.path("feedback", *where).glob("*.html"):
-            write_atomically(course.state / "previous" / "feedback" / Path(*where, old.name), old.read_bytes())
-            old.unlink()
-        return
     for name, notebook in templates.read_notebooks(course.path("autograded", *where)).items():
         html = page(result, name, notebook, comments.get((result.student, name), {}))
         write_atomically(page_path(course, result, name), html)
@@ -111,7 +113,8 @@ def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, 
                 sections[-1].blocks.append(blocks[check.part])
             blocks[check.part].checks.append(check)
     sections = [section for section in sections if section.blocks]
-    return render("feedback.html", result=result, name=name, sections=sections, code_style=_formatter.get_style_defs())
+    marks, style = old_pages.marks_digest(result), _formatter.get_style_defs()
+    return render("feedback.html", result=result, name=name, sections=sections, marks=marks, code_style=style)
 
 
 def section_title(cell: NotebookNode) -> str:

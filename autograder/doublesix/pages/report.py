@@ -58,10 +58,9 @@ class Summary:
 def write_report(
     course: Course, classes: Mapping[str, Sequence[Result]], path: Path, similar: Mapping[str, Survey] = {}
 ) -> None:
-    """Feedback pages are written too where they are missing, or may show a mark that is held back."""
+    """Feedback pages are written too where they are missing, out of date, or may show a mark that is held back."""
     for name, results in classes.items():
-        written = {r.student for r in results if any(course.path("feedback", name, r.student).glob("*.html"))}
-        write_feedback(course, name, [r for r in results if r.needs_instructor or r.student not in written])
+        write_feedback(course, name, results, True)
     summaries = [_summarise(course, name, results, path.resolve().parent) for name, results in classes.items()]
     write_atomically(path, render("report.html", summaries=summaries, similar=similar, caveat=CAVEAT))
 

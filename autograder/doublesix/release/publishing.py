@@ -2,7 +2,9 @@
 
 import nbformat
 
+from doublesix.course.current import standings
 from doublesix.course.folder import Course
+from doublesix.course.provenance import old_pages
 from doublesix.course.provenance.tracker import note_marks
 from doublesix.files import copy_files, remove_tree, swap_in, write_atomically
 from doublesix.notebooks import worked
@@ -33,3 +35,6 @@ def publish(course: Course, proved: Draft) -> None:
         swap_in(staging / form, place, course.state / "previous" / form / assignment.name)
     for path, notebook in proved.rewritten.items():
         write_atomically(path, nbformat.writes(notebook) + "\n")
+    if course.students(assignment.name, "feedback"):
+        withdrawn = old_pages.withdraw(course, assignment.name, standings(course, assignment.name))
+        old_pages.announce(assignment.name, withdrawn)

@@ -11,8 +11,10 @@ import pytest
 from support import quiz
 from support.small import cell, cli, write_master
 
+from doublesix.course import provenance
 from doublesix.course.current import standings
 from doublesix.course.folder import Course
+from doublesix.course.gradebook import read_marks
 from doublesix.lms.export import export
 from doublesix.release import draft, publish
 
@@ -117,6 +119,56 @@ def test_pages_of_students_and_notebooks_that_have_gone_are_taken_back(course, c
     assert cli(course.root, command) == 0 and pages(course) == ["ana/quiz"]
 
 
+def task(name):
+    made = cell(name, "Read-only", "Is it tidy?", markdown=True)
+    made.metadata.nbgrader.update(task=True, points=3)
+    return made
+
+
+@pytest.mark.parametrize(("instead", "total"), [([], "5"), (["why"], "7.5")])
+def test_taking_out_a_written_question_reopens_no_task(course, instead, total):
+    release(course, [*quiz.cells(), task("style")])
+    quiz.grade(course)
+    quiz.mark(course, "ana", "style", 1), quiz.mark(course, "bo", "style", 1)
+    release(course, [*quiz.cells()[:3], *map(task, instead), task("style")])
+    quiz.hand_in(course, "bo", "3 + 4", "So says bo.\nTruly.")
+    quiz.grade(course)
+    assert totals(course) == {"ana": total, "bo": ""}
+
+
+def mark_a_picture(course, link):
+    picture = quiz.hand_in(course, "ana", why=link).with_name("my proof.png")
+    picture.write_text("one")
+    quiz.grade(course)
+    quiz.mark(course, "ana", "why", 3)
+    assert totals(course)["ana"] == "7"
+    return picture
+
+
+@pytest.mark.parametrize("link", ["![p](my%20proof.png)", '<img src="./my proof.png">', "[p]\n\n[p]: <my proof.png>"])
+def test_a_mark_is_for_the_files_that_the_answer_links_to(course, link):
+    picture = mark_a_picture(course, link)
+    picture.with_name("proof.png").write_text("not linked")
+    assert not quiz.grade(course).results[0].stale
+    picture.write_text("two")
+    assert "a file that the answer links to has changed" in quiz.grade(course).results[0].checks[1].doubt
+    picture.write_text("one")
+    assert quiz.grade(course).results[0].score == 7
+
+
+def test_a_mark_that_was_noted_without_its_linked_files_stands(course):
+    picture = mark_a_picture(course, "![p](my%20proof.png)")
+    with course.gradebook() as book:
+        for submission, known in provenance.load(book, [read_marks(book, "quiz")["ana"].submission]).items():
+            known.shown = {key: basis[:3] for key, basis in known.shown.items()}
+            provenance.save(book, submission, known)
+        book.db.commit()
+    quiz.release(course, more=True)
+    assert not quiz.grade(course, force=True).results[0].stale
+    picture.write_text("two")
+    assert quiz.grade(course).results[0].stale
+
+
 def test_a_mended_prompt_runs_nothing_and_unmarks_nothing(course):
     quiz.release(course, prompt="Why, pray?")
     assert quiz.grade(course).ran == 0
@@ -141,6 +193,7 @@ def test_files_beside_the_notebook_count_too(course, changed):
 def test_a_mark_above_the_new_maximum_cannot_be_resolved(course):
     quiz.release(course, why=2)
     assert "the maximum is 2" in standings(course, "quiz")[0].checks[1].doubt
+    assert "change the mark to 2 or less" in standings(course, "quiz")[0].checks[1].doubt
     quiz.mark(course, "ana", "why", 2.5), quiz.mark(course, "bo", "why", 2)
     assert totals(course) == {"ana": "", "bo": "6"}
 
@@ -160,6 +213,9 @@ def test_extra_credit_is_a_mark_by_hand(course):
     for _ in range(2):
         quiz.nbgrader_autograde(course, "ana")
         assert "1 of extra credit" in standings(course, "quiz")[0].checks[0].doubt
+    assert "give the cell a mark by hand" in standings(course, "quiz")[0].checks[0].doubt
+    quiz.mark(course, "ana", "total_test", 0, extra=1)
+    assert totals(course)["ana"] == "3.5"
 
 
 def test_a_task_is_marked_for_all_the_work_but_other_written_answers(course):

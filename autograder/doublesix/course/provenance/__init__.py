@@ -23,6 +23,8 @@ class Basis(NamedTuple):
     answer: str
     maximum: float
     automatic: float | None = None
+    files: str = ""
+    """The digest of the student's files that the answer links to, if there are any."""
 
 
 class Stale(NamedTuple):

@@ -8,11 +8,14 @@ import difflib
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution
 
+from doublesix.course import submissions
 from doublesix.course.gradebook import CellMark, Key, Marks, is_blank, key_of
 from doublesix.course.provenance import Basis, Provenance, Stale
 from doublesix.grading.results import CheckResult
@@ -22,20 +25,34 @@ from doublesix.repair.answers import FOR_MARKER
 _SHOWN_LINES = 20
 
 
-def bases(notebooks: Mapping[str, NotebookNode], checks: Sequence[CheckResult], modules: str) -> dict[Key, Basis]:
-    """What these autograded notebooks put before a marker.
+def bases(
+    notebooks: Mapping[str, NotebookNode], checks: Sequence[CheckResult], folder: Path, given: Container[str]
+) -> dict[Key, Basis]:
+    """What these autograded notebooks put before a marker. Of the files in their `folder`, some were `given`.
 
-    A task has no cell of its own, so its answer may be in any, or in the student's `modules`, given as a digest.
+    A task has no cell of its own, so its answer may be in any, or in the student's modules.
     """
+    python = [path for path in sorted(folder.glob("*.py")) if path.name not in given]
+    modules = submissions.digest(python, folder) if python else ""
+    names = [path.relative_to(folder).as_posix() for path in submissions.files_in(folder, ["*.ipynb"])]
     found = {}
     for check in (check for check in checks if check.notebook in notebooks):
         cells = [cell for cell in notebooks[check.notebook].cells if not is_locked(cell) or is_solution(cell)]
         own = [cell for cell in cells if cell_id(cell) == check.part and cell.source != FOR_MARKER]
-        answer = "\n".join(map(_text, own or [cell for cell in cells if not is_grade(cell)]))
+        work = own or [cell for cell in cells if not is_grade(cell)]
+        prose = unquote("\n".join(cell.source for cell in work if cell.cell_type == "markdown"))
+        linked = [folder / name for name in names if name not in given and _links_to(prose, name)]
+        files = submissions.digest(linked, folder) if linked else ""
+        answer = "\n".join(map(_text, work))
         answer += f"\n[Python files {modules[:8]}]" * bool(modules and not own)
         automatic = None if check.status == "manual" or check.unmarked else check.score
-        found[key_of(check.notebook, check.id)] = Basis(answer, check.max_score, automatic)
+        found[key_of(check.notebook, check.id)] = Basis(answer, check.max_score, automatic, files)
     return found
+
+
+def _links_to(prose: str, name: str) -> bool:
+    """As `](name)`, `[label]: name` or an HTML attribute."""
+    return name in prose and bool(re.search(rf"""(\][(:]|=)[\s<"']*(\./)?{re.escape(name)}(?![\w./-])""", prose))
 
 
 def _text(cell: NotebookNode) -> str:
@@ -47,6 +64,22 @@ def _text(cell: NotebookNode) -> str:
     lines = re.sub(r"data:image/[^\s)\"']+", lambda found: picture(found[0]), cell.source).splitlines()
     lines += [picture(json.dumps(bundle, sort_keys=True)) for bundle in cell.get("attachments", {}).values()]
     return "" if is_blank(cell) else "\n".join(filter(None, map(str.rstrip, lines)))
+
+
+def restate(known: Provenance, fresh: Mapping[Key, Basis], tasks: Container[Key]) -> None:
+    """The same files have been graded again, so what differs in a task's work or a linked file is not the student's.
+
+    A release may have made their answer to a question into a loose cell, or the run may have drawn a picture afresh.
+    """
+    for key in known.shown.keys() & fresh.keys():
+        old = known.shown[key]
+        answer, files = fresh[key].answer if key in tasks else old.answer, fresh[key].files
+        known.shown[key] = old._replace(answer=answer, files=files)
+        if (stale := known.stale.get(key)) and (stale.given_for.answer, stale.given_for.files) == (
+            old.answer,
+            old.files,
+        ):
+            known.stale[key] = stale._replace(given_for=stale.given_for._replace(answer=answer, files=files))
 
 
 def follow(known: Provenance, marks: Marks, fresh: Mapping[Key, Basis] | None, by_nbgrader: bool) -> dict[str, bool]:
@@ -83,9 +116,13 @@ def what_changed(stale: Stale, now: Basis | None) -> tuple[str, str]:
     given += [f"{stale.extra_credit:g} of extra credit"] if stale.extra_credit else []
     gave = f"A marker gave {' and '.join(given)}"
     if now is None:
-        return f"{gave} in a notebook that is not handed in now.", ""
+        return (
+            f"{gave} in a notebook that is not handed in now. Resolve cannot settle this: change or clear the mark.",
+            "",
+        )
     changes = {
         "the answer has changed": now.answer != then.answer,
+        "a file that the answer links to has changed": now.files != then.files and now.answer == then.answer,
         f"the maximum is {now.maximum:g}": now.maximum != then.maximum,
         f"the automatic score went from {_shown(then)} to {_shown(now)}": now.automatic != then.automatic,
     }
@@ -93,7 +130,15 @@ def what_changed(stale: Stale, now: Basis | None) -> tuple[str, str]:
     lines = [*difflib.unified_diff(then.answer.splitlines(), now.answer.splitlines(), n=0, lineterm="")][2:]
     lines = [f"{line[0]} {line[1:500]}" for line in lines if not line.startswith("@@")]
     lines[_SHOWN_LINES:] = [f"and {len(lines) - _SHOWN_LINES} more lines"] * (len(lines) > _SHOWN_LINES)
-    return f"{gave}, and since then {since}.", "\n".join(lines)
+    return f"{gave}, and since then {since}.{_if_resolve_fails(stale, now)}", "\n".join(lines)
+
+
+def _if_resolve_fails(stale: Stale, now: Basis) -> str:
+    if stale.score is None:
+        return " Resolve cannot settle this: give the cell a mark by hand as well, or change the extra credit."
+    if stale.score > now.maximum:
+        return f" Resolve cannot settle this: change the mark to {now.maximum:g} or less."
+    return ""
 
 
 def _shown(basis: Basis) -> str:

@@ -34,7 +34,9 @@ class Tracker:
     def __init__(self, course: Course, book: Gradebook, assignment: str) -> None:
         self.course, self.book, self.assignment = course, book, assignment
         self.tests, self.recorder = Tests(course, book, assignment), Recorder(book, assignment)
-        self.max_score = book.find_assignment(assignment).max_score
+        entry = book.find_assignment(assignment)
+        self.max_score = entry.max_score
+        self.tasks = {key_of(notebook.name, cell.name) for notebook in entry.notebooks for cell in notebook.task_cells}
         renames.follow(course, book, assignment)
         self.marks = read_marks(book, assignment)
         self.known = provenance.load(book, [marks.submission for marks in self.marks.values()])
@@ -48,10 +50,12 @@ class Tracker:
         Marks by hand go stale first, then the folder goes in place, then the scores. So a run that is killed on the way
         leaves no stale mark that passes for current.
         """
-        result, shown = marked.result, self._bases(marked.notebooks, marked.result.checks, folder)
+        result, shown = marked.result, by_hand.bases(marked.notebooks, marked.result.checks, folder, self.tests.data)
         student, known = result.student, Provenance(shown=shown)
         if marks := read_marks(self.book, self.assignment, student).get(student):  # a marker may be at work meanwhile
             known = self.known.get(marks.submission, known)
+            if known.submitted == result.submitted:
+                by_hand.restate(known, shown, self.tasks)
             set_flags(self.book, by_hand.follow(known, marks, shown, by_nbgrader=False))
             known.stamp = ""
             provenance.save(self.book, marks.submission, known)
@@ -78,6 +82,8 @@ class Tracker:
             fresh = self._trace(student, known, marks if stored else None)
         if fresh and not stored:  # marks from before we kept track count as current
             known.shown = fresh
+        elif fresh and stored and known.submitted and known.submitted == stored.submitted:
+            by_hand.restate(known, fresh, self.tasks)
         set_flags(self.book, by_hand.follow(known, marks, fresh, by_nbgrader=known.stamp != stamp))
         if known != stored:
             provenance.save(self.book, marks.submission, known)
@@ -100,11 +106,9 @@ class Tracker:
                 same = made_from_submission(*where, notebooks, self.tests, ".py")  # it may rewrite its data
                 submitted = submissions.submitted_digest(*where) if same else ""
             known.submitted = submitted if marks is None or _recorded(checks, marks.cells) else ""
-        return self._bases(notebooks, checks, self.course.path("autograded", self.assignment, student))
-
-    def _bases(self, notebooks: dict[str, NotebookNode], checks: list[CheckResult], folder: Path) -> dict[Key, Basis]:
-        modules = [path for path in sorted(folder.glob("*.py")) if path.name not in self.tests.data]
-        return by_hand.bases(notebooks, checks, submissions.digest(modules, folder) if modules else "")
+        return by_hand.bases(
+            notebooks, checks, self.course.path("autograded", self.assignment, student), self.tests.data
+        )
 
 
 def _recorded(checks: list[CheckResult], cells: Mapping[Key, CellMark]) -> bool:

@@ -169,6 +169,19 @@ def test_a_mark_that_was_noted_without_its_linked_files_stands(course):
     assert quiz.grade(course).results[0].stale
 
 
+def test_marks_follow_a_renamed_notebook_there_and_back(course):
+    master = course.path("source", "quiz") / "quiz.ipynb"
+    cli(course.root, "feedback")
+    quiz.hand_in(course, "bo", why="Other.")
+    for name in "exam", "quiz":
+        master = master.rename(master.with_stem(name))
+        publish(course, draft(course, "quiz"))
+        quiz.grade(course)
+        assert totals(course) == {"ana": "6.5", "bo": ""}
+        assert cli(course.root, "feedback") == 1 and pages(course) == [f"ana/{name}", f"bo/{name}"]
+    assert "Well put." in page(course) and quiz.in_formgrader(course, "ana", "why") == (2.5, False)
+
+
 def test_a_mended_prompt_runs_nothing_and_unmarks_nothing(course):
     quiz.release(course, prompt="Why, pray?")
     assert quiz.grade(course).ran == 0

@@ -1,11 +1,12 @@
 """Saving the released cells in the gradebook. nbgrader cannot add or remove one once there are marks, so we do that.
 
-What markers gave to a cell that goes is put aside, and comes back with a cell of the same id.
+What markers gave to a cell that goes is put aside, and comes back with a cell of the same id. It follows a notebook
+that is renamed.
 """
 
 import copy
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +50,9 @@ def save_cells(course: Course, assignment: Assignment) -> None:
 def _make_room(book: Gradebook, assignment: str, notebooks: dict[str, NotebookNode]) -> None:
     """Add and remove rows, in one transaction, until they are those that `SaveCells` expects."""
     entry = book.update_or_create_assignment(assignment)
-    for name in notebooks.keys() - {notebook.name for notebook in entry.notebooks}:
+    added = {name: notebooks[name] for name in notebooks.keys() - {notebook.name for notebook in entry.notebooks}}
+    renamed = _renamed([notebook for notebook in entry.notebooks if notebook.name not in notebooks], added)
+    for name in added:
         kernel = json.dumps(notebooks[name].metadata.get("kernelspec", {}))
         book.db.add(Notebook(name=name, assignment=entry, kernelspec=kernel))
     book.db.flush()
@@ -75,14 +78,40 @@ def _make_room(book: Gradebook, assignment: str, notebooks: dict[str, NotebookNo
     for submission in entry.submissions:
         recorder.complete(submission)
         book.db.flush()
+        _follow(known[submission.id], renamed)
         _take_back(submission, known[submission.id])
         provenance.save(book, submission.id, replace(known[submission.id], tests=""))
     book.db.commit()
-    if aside := aside & {key for own in known.values() for key in own.removed}:
+    for old, name in renamed.items() if entry.submissions else []:
         log.warning(
-            "%s: marks and comments on these cells no longer count, until a cell has that id again: %s.",
+            "%s: %s.ipynb is now %s.ipynb, and its marks and comments have gone with it.", assignment, old, name
+        )
+    if aside := {_new_key(key, renamed) for key in aside} & {key for own in known.values() for key in own.removed}:
+        log.warning(
+            "%s: marks and comments on these cells (notebook/id) no longer count, "
+            "until a notebook of that name has a cell with that id again: %s.",
             assignment, ", ".join(sorted(aside)),
         )  # fmt: skip
+
+
+def _renamed(gone: list[Notebook], added: dict[str, NotebookNode]) -> dict[str, str]:
+    """The new name of each notebook that has gone, if just one new notebook has most of its marked cells."""
+    pairs = []
+    for old in gone:
+        ids = {cell.name for cell in [*old.grade_cells, *old.task_cells]}
+        pairs += [(old.name, name) for name in added if len(ids & {*map(cell_id, added[name].cells)}) > len(ids) / 2]
+    uses = Counter(name for pair in pairs for name in pair)
+    return {old: new for old, new in pairs if uses[old] == uses[new] == 1}
+
+
+def _new_key(key: Key, renamed: dict[str, str]) -> Key:
+    notebook, _, cell = key.partition("/")
+    return key_of(renamed.get(notebook, notebook), cell)
+
+
+def _follow(known: Provenance, renamed: dict[str, str]) -> None:
+    known.removed = {_new_key(key, renamed): given for key, given in known.removed.items()}
+    known.stale = {_new_key(key, renamed): stale for key, stale in known.stale.items()}
 
 
 def _rows_for(cells: list[NotebookNode]) -> dict[tuple[type, str], dict[str, Any]]:

@@ -1,5 +1,6 @@
 import csv
 import io
+import shutil
 
 import pytest
 from support.lms_course import CONFIG, mark, submitted, take, tiny_course, zipped  # noqa: F401
@@ -57,6 +58,15 @@ def test_a_stated_penalty_is_remembered_and_goes_with_the_flag(course, capsys):
     assert totals(course) == [10, 10, 10]
 
 
+def test_a_stated_penalty_and_an_early_extension_outlast_our_own_folder(course):
+    take(course, LATE, late_penalty=20)
+    set_deadline(course, "dice", "+1d", "doe-1001")
+    shutil.rmtree(course.state)
+    assert totals(course) == [10, 8]
+    shutil.rmtree(course.state)
+    assert read_deadlines(course, "dice").late == {"roe-1002": (None, 2)}
+
+
 def test_an_extension_lifts_the_flag_and_a_known_time_takes_its_place(course):
     take(course, LATE, late_penalty=50)
     set_deadline(course, "dice", "+1d", "doe-1001")
@@ -83,6 +93,7 @@ def test_the_attempt_that_was_on_time_counts_in_any_order_until_an_extension(cou
 def test_keeping_late_attempts_out_can_begin_afterwards_and_end(course):
     take(course, ON_TIME)
     take(course, LATE)
+    assert "collect it again" in take(course, LATE, keep_on_time=True).notes[-1]
     take(course, ON_TIME, keep_on_time=True)
     assert counting(course)[0] == "on time"
     take(course, LATE, keep_on_time=False)
@@ -140,3 +151,27 @@ def test_a_plain_folders_timestamp_that_cannot_be_read_is_not_put_aside(course):
     take(course, {"ana/dice.ipynb": "a", "ana/timestamp.txt": "the 12th, sorry", "bo/dice.ipynb": "b"})
     with pytest.raises(Problem, match="timestamp.txt"):
         handed_in_at(course, "dice", "ana")
+
+
+@pytest.mark.parametrize(
+    ("name", "when", "utc"),
+    [
+        (JANE, "Sunday, 1 November 2026, 1:30 AM", ["2026-11-01 05:30", "2026-11-01 06:30"]),
+        (JANE, "Sunday, 8 March 2026, 2:30 AM", ["2026-03-08 06:30", "2026-03-08 07:30"]),
+        ("Dice_jane-doe_attempt_2026-11-01-01-30-00_dice.ipynb", "", ["2026-11-01 05:30", "2026-11-01 06:30"]),
+        ("41-7 - Jane Doe - Nov 1, 2026 130 AM - dice.ipynb", "", ["2026-11-01 05:30", "2026-11-01 06:30"]),
+    ],
+)
+def test_a_time_at_which_the_clocks_change_holds_back_its_student_until_a_person_chooses(course, name, when, utc):
+    download, sheet = ({name: "a", SAM: "b"}, worksheet(course, when)) if when else ({name: "a"}, None)
+    for _ in range(2):
+        [row] = [row for row in take(course, download, worksheet=sheet).rows if not row.ok]
+        assert row.file == name and "the clocks change" in row.outcome
+    with pytest.raises(Problem, match="no certain time"):
+        handed_in_at(course, "dice", row.student)
+    path = course.root / row.outcome.split()[-1]
+    both = path.read_text("utf-8").split(" or ")
+    assert [text[:16] for text in both] == utc
+    path.write_text(both[1], "utf-8")
+    assert take(course, download, worksheet=sheet).ok
+    assert str(handed_in_at(course, "dice", row.student))[:16] == utc[1]

@@ -1,10 +1,21 @@
-"""What nbgrader's gradebook has no place for: extensions granted early, and work that is late by no known time."""
+"""What nbgrader has no field for: extensions granted early, and work that is late by no known time.
 
+They are kept in a table of the gradebook, so they cannot be lost without the marks.
+"""
+
+import json
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 
-from doublesix.course import state
+from sqlalchemy import Column, MetaData, String, Table, Text, inspect, select
+
 from doublesix.course.folder import Course
+
+_TABLE = Table(
+    "doublesix_terms",
+    MetaData(),
+    Column("assignment", String(128), primary_key=True),  # its name, as work can be collected before it is released
+    Column("terms", Text, nullable=False),
+)
 
 
 @dataclass
@@ -19,22 +30,20 @@ class Terms:
     """Whether a flagged attempt gives way to one that was not."""
 
 
-def _path(course: Course, assignment: str) -> Path:
-    return course.state / "extensions" / f"{assignment}.json"
-
-
 def load(course: Course, assignment: str) -> Terms:
-    def build(data: dict) -> Terms:
-        terms = Terms(**data)
-        terms.seconds = {student: float(seconds) for student, seconds in terms.seconds.items()}
-        return terms
-
-    remedy = "grant the extensions of those not yet graded again, and repeat any `collect --late-penalty`"
-    return state.read(_path(course, assignment), build, remedy) or Terms()
+    with course.gradebook() as book:
+        if not inspect(book.db.connection()).has_table(_TABLE.name):
+            return Terms()
+        text = book.db.scalar(select(_TABLE.c.terms).where(_TABLE.c.assignment == assignment))
+    return Terms(**json.loads(text or "{}"))
 
 
 def save(course: Course, assignment: str, terms: Terms) -> None:
-    state.write(_path(course, assignment), asdict(terms))
+    with course.gradebook() as book:
+        _TABLE.create(book.db.connection(), checkfirst=True)
+        book.db.execute(_TABLE.delete().where(_TABLE.c.assignment == assignment))
+        book.db.execute(_TABLE.insert().values(assignment=assignment, terms=json.dumps(asdict(terms))))
+        book.db.commit()
 
 
 def rename(course: Course, assignment: str, old: str, new: str | None) -> None:

@@ -135,6 +135,9 @@ def _place_all(
                 if key in times and [folders.digest(attempt.contents) for attempt in filled] == [entry.digest]:
                     more = lateness.write_time(course, assignment, student, entry, as_timestamp(course, times[key]))
                     outcomes = [(outcome + more, ok) for outcome, ok in outcomes]
+                clocks = [time for time in (times.get(key), *(upload.time for upload in own)) if time]
+                if advice := lateness.uncertain_time(course, assignment, student, clocks):
+                    outcomes = [(outcome + advice, False) for outcome, _ in outcomes]
             except (Problem, OSError) as error:
                 cause = str(error).replace(f"{course.root}{os.sep}", "")
                 outcomes = [(f"not placed: {cause}", False)] * len(filled)

@@ -1,9 +1,11 @@
 """One attempt's files, with the student's own zips unpacked."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import PurePosixPath
+
+from dateutil import tz
 
 from doublesix.course.deadlines.times import TIMESTAMP, time_zone
 from doublesix.course.folder import Course
@@ -38,9 +40,17 @@ class Attempt:
         return max(self.uploads, key=lambda upload: (upload.serial or 0, upload.file.is_notebook))
 
 
+def moments(course: Course, time: datetime) -> list[datetime]:
+    """What a time on the system's clock can mean, in UTC: two moments, in an hour that the clocks repeat or skip."""
+    time = time.replace(tzinfo=time.tzinfo or time_zone(course))
+    if tz.datetime_exists(time) and not tz.datetime_ambiguous(time):
+        return [time.astimezone(UTC)]
+    return sorted((time + day).astimezone(UTC) - day for day in (timedelta(days=-1), timedelta(days=1)))
+
+
 def as_timestamp(course: Course, time: datetime) -> str:
-    """From the system's clock. An hour that the clocks repeat is taken as the earlier one."""
-    return f"{time.replace(tzinfo=time.tzinfo or time_zone(course)).astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+    """One that gives two moments cannot be read, which holds the mark back until a person has chosen."""
+    return " or ".join(f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC" for moment in moments(course, time))
 
 
 def read_attempt(course: Course, uploads: list[Upload], quota: Quota, own_timestamp: bool) -> Attempt:

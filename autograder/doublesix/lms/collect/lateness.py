@@ -10,6 +10,7 @@ from doublesix.course.folder import Course
 from doublesix.course.ledger import Entry
 from doublesix.errors import Refusal
 from doublesix.files import write_atomically
+from doublesix.lms.collect.attempts import as_timestamp, moments
 from doublesix.lms.names import squash
 from doublesix.lms.sheet import Sheet
 from doublesix.lms.systems import read_layout
@@ -53,6 +54,18 @@ def write_time(course: Course, assignment: str, student: str, entry: Entry, text
     return f"; the same files had the time {before}, so check that the download is as new" if before else ""
 
 
+def uncertain_time(course: Course, assignment: str, student: str, times: list[datetime]) -> str:
+    """What to do if the student's timestamp is one of these times and could be two moments. Otherwise empty."""
+    path = submissions.receipts(course, assignment, student).get(TIMESTAMP)
+    for time in times:
+        if path and len(moments(course, time)) > 1 and path.read_bytes() == as_timestamp(course, time).encode():
+            return (
+                f"; the clocks change at {time:%Y-%m-%d %H:%M}, so that is not one moment and the mark is held back: "
+                f"keep the right one of the two times in {course.show(path)}"
+            )
+    return ""
+
+
 def time_notes(course: Course, system: System, times: list[datetime], untimed: list[str]) -> list[str]:
     notes = []
     if times:
@@ -91,5 +104,8 @@ def record_flags(course: Course, assignment: str, entries: dict[str, Entry]) -> 
         cost = f"costs {stated.flag_percent:g}%" if stated.flag_percent else "costs nothing without --late-penalty"
         notes.append(f"Flagged as late, which {cost}: {late}.")
         if stated.keep_on_time:
-            notes.append("Their late attempt counts, until you collect a download that has one that was on time.")
+            notes.append(
+                "Their late attempt counts, until you collect a download that has one that was on time. "
+                "If you collected that before, collect it again."
+            )
     return notes

@@ -344,6 +344,15 @@ def test_a_record_or_page_that_cannot_be_used_stops_nobody_else(course, capsys):
     assert cli(course.root, "feedback") == 1 and "feedback/ana" in capsys.readouterr().err and page(course, "bo")
 
 
+@pytest.mark.parametrize(("name", "target"), [("quiz.ipynb", "quiz/quiz.ipynb"), ("a.ipynb", "gone"), ("work", "quiz")])
+def test_a_link_in_place_of_the_notebook_is_named(course, name, target):
+    path = quiz.hand_in(course, "cy")
+    path.unlink()
+    path.with_name(name).symlink_to(course.root / "source" / target)
+    *others, linked = quiz.grade(course).results
+    assert linked.problem.startswith(f"submitted/cy/quiz/{name} is a link") and not any(one.problem for one in others)
+
+
 def test_a_linked_receipt_is_not_copied(course):
     for name in "submission_secret.txt", "timestamp.txt":
         (course.path("submitted", "quiz", "ana") / name).symlink_to(course.root / "source/quiz/quiz.ipynb")

@@ -11,6 +11,7 @@ from doublesix.errors import Problem
 
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 """What nbgrader's exchange keeps beside a submission, and needs again to return its feedback."""
+_IS_A_LINK = "is a link, and those are never followed. Put the student's own files there."
 
 
 def students(course: Course, assignment: str, step: str = "submitted") -> list[str]:
@@ -27,7 +28,7 @@ def folder(course: Course, assignment: str, student: str) -> Path:
     """A student's folder, once it is safe to read. No link under submitted/ is followed: it could lead to a master."""
     path, top = course.path("submitted", assignment, student), root(course, assignment)
     if link := next((one for one in (*path.parents[::-1], path) if top in one.parents and one.is_symlink()), None):
-        raise Problem(f"{link} is a link, and those are never followed. Put the student's own files there.")
+        raise Problem(f"{link} {_IS_A_LINK}")
     if student.encode(errors="replace").decode() != student:
         raise Problem(f"The name of {path} is not in UTF-8, so it cannot be a student's id. Rename the folder.")
     return path
@@ -49,7 +50,15 @@ def files_in(top: Path, ignore: Sequence[str] = (), linked: bool = False) -> lis
 
 
 def handed_in(course: Course, assignment: str, student: str) -> list[Path]:
-    return files_in(folder(course, assignment, student), [*course.dirs.ignore, *RECEIPTS])
+    """Links are left out. One that may stand for a notebook which is missing is a Problem."""
+    top = folder(course, assignment, student)
+    files = files_in(top, [*course.dirs.ignore, *RECEIPTS])
+    masters = list(course.path("source", assignment).glob("[!.]*.ipynb"))
+    if sum(path.suffix == ".ipynb" for path in files) < len(masters):
+        for path in sorted(top.rglob("*.ipynb" if files else "*")):
+            if path.is_symlink():
+                raise Problem(f"{path} {_IS_A_LINK}")
+    return files
 
 
 def receipts(course: Course, assignment: str, student: str) -> dict[str, Path]:

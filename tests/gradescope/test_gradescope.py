@@ -10,6 +10,7 @@ import sys
 import sysconfig
 import tempfile
 import zipfile
+from contextlib import nullcontext
 from importlib import metadata
 from pathlib import Path
 
@@ -176,6 +177,17 @@ def test_the_starter_course_of_an_installed_package_stays_behind(sums, tmp_path,
     monkeypatch.setattr(bundle, "PACKAGE", tmp_path / "package")
     with zipfile.ZipFile(bundle.build(sums, "sums", tmp_path / "sums.zip", "hidden")) as opened:
         assert [name for name in opened.namelist() if name.startswith("doublesix")] == ["doublesix/__init__.py"]
+
+
+@pytest.mark.parametrize(
+    ("kernel", "refused"), [({"name": "course", "language": "Python"}, False), ({"name": "ir"}, True)]
+)
+def test_the_zip_takes_for_python_what_the_runner_does(sums, kernel, refused, monkeypatch):
+    assignment = bundle.released_assignment(sums, "sums")
+    assignment.templates["sums"].graded.metadata.kernelspec = {"display_name": "Ours"} | kernel
+    monkeypatch.setattr(bundle, "released_assignment", lambda *_: assignment)
+    with pytest.raises(Refusal, match="is in ir") if refused else nullcontext():
+        assert bundle.build(sums, "sums", sums.root / "sums.zip", "hidden").exists()
 
 
 def test_only_an_earlier_zip_is_replaced(sums):

@@ -22,6 +22,7 @@ from doublesix.notebooks import templates
 from doublesix.notebooks.cells import is_test, points
 from doublesix.running.jobs import Limits
 from doublesix.running.launch import PACKAGE
+from doublesix.running.runner import other_language
 
 CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "processes": 16}
 """For 768 MB, and for 10 minutes on half a processor: twenty endless cells then take 205 of its 300 seconds."""
@@ -33,7 +34,7 @@ def build(course: Course, name: str, output: Path, visibility: str, hints: int =
     _require_free(output, course)
     assignment = released_assignment(course, name)
     for template in assignment.templates.values():
-        if (language := template.graded.metadata.get("kernelspec", {}).get("language", "python")) != "python":
+        if language := other_language(template.graded):
             raise Refusal(
                 f"{template.name}.ipynb is in {language}, and the zip runs only Python: use `doublesix grade`."
             )

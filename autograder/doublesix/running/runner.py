@@ -65,7 +65,7 @@ class Runner:
 
         notebook = nbformat.from_dict(job.notebook)
         request: wire.Message = {"folder": str(job.folder.resolve()), "seed": job.seed, "saved_run": job.saved_run}
-        if not _is_python(notebook.metadata.get("kernelspec", {})):
+        if other_language(notebook):
             request |= {"notebook": notebook, "options": _executor_options(self._config)}
             reply = self._ask(request, "foreign")
             return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
@@ -135,9 +135,11 @@ class Runner:
         return RunnerFault(f"{cause}." + (f" The runner's last message was: {said[-1]}" if said else ""))
 
 
-def _is_python(kernel: dict[str, Any]) -> bool:
-    language = kernel.get("language") or kernel.get("name", "python")
-    return str(language).lower().startswith("python")
+def other_language(notebook: dict[str, Any]) -> str:
+    """What the notebook is written in, or nothing if that is Python."""
+    kernel = notebook["metadata"].get("kernelspec", {})
+    language = str(kernel.get("language") or kernel.get("name") or "python")
+    return "" if language.lower().startswith("python") else language
 
 
 def _executor_options(config: Any) -> dict[str, Any]:

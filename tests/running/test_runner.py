@@ -96,6 +96,12 @@ def test_a_missing_kernel_is_our_fault(runner, tmp_path):
         runner.run(Job(other, tmp_path, 1))
 
 
+def test_a_semicolon_in_a_broken_cell_adds_no_error(runner):
+    outcome = run(runner, "a = 1; b = 2\nprint(a\nb\nc = 3\nc")
+    assert [output.get("ename") for output in outcome.notebook.cells[0].outputs if "ename" in output] == ["SyntaxError"]
+    assert "TokenError" not in shown(outcome)
+
+
 def test_shell_commands_and_timing_magics_work(runner):
     outcome = run(runner, "!echo hello", "%%time\n6 * 7", "import os\nos.system('echo raw');")
     assert shown(outcome, 0) == "hello\n" and shown(outcome, 1).endswith("42") and shown(outcome, 2) == "raw\n"

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from tokenize import TokenError
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -39,8 +40,11 @@ class ResultHook(DisplayHook):
     shell: Any
 
     def quiet(self) -> bool:
-        """IPython would tokenize the whole cell to see whether it ends in a semicolon."""
-        return ";" in self.shell.history_manager.input_hist_parsed[-1] and DisplayHook.quiet(self)
+        """IPython would tokenize the whole cell to see whether it ends in a semicolon, and fail on a broken one."""
+        try:
+            return ";" in self.shell.history_manager.input_hist_parsed[-1] and DisplayHook.quiet(self)
+        except (TokenError, SyntaxError):
+            return False
 
     def write_output_prompt(self) -> None:
         pass

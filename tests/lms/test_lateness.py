@@ -167,7 +167,7 @@ def test_a_time_at_which_the_clocks_change_holds_back_its_student_until_a_person
     for _ in range(2):
         [row] = [row for row in take(course, download, worksheet=sheet).rows if not row.ok]
         assert row.file == name and "the clocks change" in row.outcome
-    with pytest.raises(Problem, match="no certain time"):
+    with pytest.raises(Problem, match="has two times"):
         handed_in_at(course, "dice", row.student)
     path = course.root / row.outcome.split()[-1]
     both = path.read_text("utf-8").split(" or ")

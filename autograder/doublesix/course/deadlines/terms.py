@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from sqlalchemy import Column, MetaData, String, Table, Text, inspect, select
 
+from doublesix.course import state
 from doublesix.course.folder import Course
 
 _TABLE = Table(
@@ -32,10 +33,24 @@ class Terms:
 
 def load(course: Course, assignment: str) -> Terms:
     with course.gradebook() as book:
-        if not inspect(book.db.connection()).has_table(_TABLE.name):
-            return Terms()
-        text = book.db.scalar(select(_TABLE.c.terms).where(_TABLE.c.assignment == assignment))
-    return Terms(**json.loads(text or "{}"))
+        query = select(_TABLE.c.terms).where(_TABLE.c.assignment == assignment)
+        if inspect(book.db.connection()).has_table(_TABLE.name) and (text := book.db.scalar(query)):
+            return Terms(**json.loads(text))
+    return _take_over(course, assignment)
+
+
+def _take_over(course: Course, assignment: str) -> Terms:
+    """A stored course may have them in a file."""
+
+    def build(data: dict) -> Terms:
+        terms = Terms(**data)
+        terms.seconds = {student: float(seconds) for student, seconds in terms.seconds.items()}
+        return terms
+
+    remedy = "grant the extensions of those not yet graded again, and repeat any `collect --late-penalty`"
+    if stored := state.read(course.state / "extensions" / f"{assignment}.json", build, remedy):
+        save(course, assignment, stored)
+    return stored or Terms()
 
 
 def save(course: Course, assignment: str, terms: Terms) -> None:

@@ -15,6 +15,8 @@ from doublesix.errors import Problem, Refusal
 from doublesix.files import decode
 
 TIMESTAMP = "timestamp.txt"
+EITHER = " or "
+"""Stands between the two moments that a time from an LMS can mean."""
 _OFFSET = r"[+-]\d\d?(?::?\d\d)?"
 # dateutil knows no name like Europe/Paris, no zone after a bare date, and reads UTC+2 as two hours west.
 _ZONE = re.compile(rf"[A-Za-z]+/[A-Za-z][\w/+-]*|(?:(?<= )|UTC|GMT){_OFFSET}$|[A-Za-z]{{3,}}$|Z$")
@@ -50,6 +52,8 @@ def handed_in_at(course: Course, assignment: str, student: str) -> datetime | No
 def read_time(course: Course, text: str, unnamed: list[tzinfo], deadline: bool = False) -> datetime:
     """In UTC, with no zone attached. If it names none, it could be in any of `unnamed`. A ValueError says why not."""
     text = " ".join(text.split())
+    if EITHER in text:
+        raise ValueError("it has two times, so keep only the right one")
     named = _ZONE.search(text)
     clock = read_clock(_ZONE.sub("", text, count=1), deadline)
     name = named[0] if named else clock.tzname() or f"{clock:%z}"

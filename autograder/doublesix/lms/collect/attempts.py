@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from dateutil import tz
 
-from doublesix.course.deadlines.times import TIMESTAMP, time_zone
+from doublesix.course.deadlines.times import EITHER, TIMESTAMP, time_zone
 from doublesix.course.folder import Course
 from doublesix.errors import Problem
 from doublesix.lms import archive, names
@@ -50,7 +50,7 @@ def moments(course: Course, time: datetime) -> list[datetime]:
 
 def as_timestamp(course: Course, time: datetime) -> str:
     """One that gives two moments cannot be read, which holds the mark back until a person has chosen."""
-    return " or ".join(f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC" for moment in moments(course, time))
+    return EITHER.join(f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC" for moment in moments(course, time))
 
 
 def read_attempt(course: Course, uploads: list[Upload], quota: Quota, own_timestamp: bool) -> Attempt:

@@ -182,6 +182,18 @@ def test_marks_follow_a_renamed_notebook_there_and_back(course):
     assert "Well put." in page(course) and quiz.in_formgrader(course, "ana", "why") == (2.5, False)
 
 
+def test_grading_points_to_a_comment_whose_answer_has_changed(course, monkeypatch):
+    told = []
+    monkeypatch.setattr("doublesix.errors.log.warning", lambda text, *values: told.append(text % values))
+    with course.gradebook() as book:
+        for student in "ana", "bo":
+            book.find_comment("total", "quiz", "quiz", student).manual_comment = "Add them up."
+        book.db.commit()
+    quiz.hand_in(course, "ana", "3 + 4", "So says ana.\nTruly.")
+    quiz.grade(course, force=True)
+    assert [line.partition(" has changed")[0] for line in told] == ["ana, quiz: the answer in total"]
+
+
 def test_a_mended_prompt_runs_nothing_and_unmarks_nothing(course):
     quiz.release(course, prompt="Why, pray?")
     assert quiz.grade(course).ran == 0

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -10,13 +11,13 @@ from nbgrader.api import Gradebook
 
 from doublesix.course import provenance, saved_results, submissions
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, key_of, read_marks, set_flags
+from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, key_of, read_comments, read_marks, set_flags
 from doublesix.course.provenance import Basis, Provenance, by_hand, renames
 from doublesix.course.provenance.automatic import Tests, made_from_submission
-from doublesix.errors import Problem, Refusal
+from doublesix.errors import Problem, Refusal, log
 from doublesix.files import swap_in
 from doublesix.grading.cell_scores import read_checks
-from doublesix.grading.results import CheckResult
+from doublesix.grading.results import CheckResult, Result
 from doublesix.grading.submission import Marked
 from doublesix.notebooks.templates import read_notebooks
 
@@ -56,6 +57,7 @@ class Tracker:
             known = self.known.get(marks.submission, known)
             if known.submitted == result.submitted:
                 by_hand.restate(known, shown, self.tasks)
+            self._warn_of_comments(result, known.shown, shown)
             set_flags(self.book, by_hand.follow(known, marks, shown, by_nbgrader=False))
             known.stamp = ""
             provenance.save(self.book, marks.submission, known)
@@ -73,6 +75,20 @@ class Tracker:
         except (Refusal, AttributeError, TypeError, ValueError) as error:
             raise Problem("Its notebook in autograded/ is damaged. Run `doublesix grade`.") from error
         return notebooks, checks
+
+    @cached_property
+    def _comments(self) -> dict[tuple[str, str], dict[str, str]]:
+        return read_comments(self.book, self.assignment)
+
+    def _warn_of_comments(self, result: Result, before: Mapping[Key, Basis], now: Mapping[Key, Basis]) -> None:
+        changed = {key for key in before.keys() & now.keys() if before[key].answer != now[key].answer}
+        parts = {(c.notebook, c.part) for c in result.checks if key_of(c.notebook, c.id) in changed}
+        for notebook, part in sorted(parts):
+            if part in self._comments.get((result.student, notebook), {}):
+                log.warning(
+                    "%s, %s: the answer in %s has changed, and still has a marker's comment. "
+                    "Read that in the formgrader before feedback goes out.", result.student, self.assignment, part,
+                )  # fmt: skip
 
     def _catch_up(self, student: str, marks: Marks) -> None:
         stored = self.known.get(marks.submission)

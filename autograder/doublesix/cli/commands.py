@@ -68,7 +68,7 @@ def release(assignments: list[str], change_rules: bool, accept: bool) -> bool:
         automatic = sum(points(cell) for each in one.templates.values() for cell in each.graded.cells if is_test(cell))
         rows.append([one.name, automatic, one.max_score - automatic, course.show(course.path("release", one.name))])
     table(["assignment", "automatic", "by hand", "give students"], rows)
-    say("Proved, but for any complaint above: the solutions earn every automatic point, and blank notebooks none.")
+    say("The solutions earn every automatic point, and blank notebooks none, unless a note above says otherwise.")
     return True
 
 
@@ -153,7 +153,8 @@ def collect(
     table(["file", "student", "outcome"], [[row.file, row.student or "", row.outcome] for row in collected.rows])
     for sentence in collected.notes:
         say(sentence)
-    say(f"{collected.system}: work from {len(collected.students)} students. Next: doublesix grade {assignment}")
+    senders = "1 student" if len(collected.students) == 1 else f"{len(collected.students)} students"
+    say(f"{collected.system}: work from {senders}. Next: doublesix grade {assignment}")
     return collected.ok
 
 

@@ -121,7 +121,7 @@ def troubles(results: Sequence[Result], named: bool = True) -> bool:
             note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.", trace)
             shown.add(check.fault)
     if any(result.stale for result in results):
-        note("A stale mark is kept. In the formgrader, change it, or press Resolve to let it stand.")
+        note("A stale mark is kept. In the formgrader, change it or, unless it says otherwise above, press Resolve.")
     if named and any(result.doubts for result in results):
         note("To settle a part that needs a look, give its test cell a mark in the formgrader.")
     return not any(result.needs_instructor for result in results)

@@ -60,7 +60,7 @@ def write_report(
 ) -> None:
     """Feedback pages are written too where they are missing, out of date, or may show a mark that is held back."""
     for name, results in classes.items():
-        write_feedback(course, name, results, True)
+        write_feedback(course, name, results, keep_current=True)
     summaries = [_summarise(course, name, results, path.resolve().parent) for name, results in classes.items()]
     write_atomically(path, render("report.html", summaries=summaries, similar=similar, caveat=CAVEAT))
 

@@ -1,6 +1,7 @@
 """Each reason for listing a group, and the innocent likeness that it must leave alone. All the work is made up."""
 
 import json
+import lzma
 import random
 import shutil
 
@@ -134,6 +135,17 @@ def test_short_right_answers_are_alike_by_nature(course, size):
     for number in range(size):
         hand_in(course, f"s{number}", short | {"trust": "The standard error is about 0.006, so more games help."})
     assert found(course) == {}
+
+
+def test_a_rewritten_copy_stands_out_from_a_class_in_which_some_are_alike_by_chance(course):
+    made_up = json.loads(lzma.decompress((ROOT / "benchmarks/similar-class.json.xz").read_bytes()))
+    answers = {one["name"]: one["answers"] for one in made_up}
+    alike_by_chance = ["a01", "b22", "b28", "a13", "c14", "a12", "b17", "a27", "c26", "b01", "c01"]
+    for student in {*alike_by_chance, *list(answers)[:100:4], "c09", "x02"}:
+        hand_in(course, student, answers[student])
+    (group,) = compare(course, "miniopoly").groups
+    assert group.students == ["c09", "x02"] and "how the code is built" in group.reasons["overall"]
+    assert "turn" in [exhibit.title for exhibit in group.matches[0].exhibits]
 
 
 def test_written_answers_match_but_not_by_quoting_the_prompt(course):

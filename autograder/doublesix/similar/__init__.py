@@ -117,6 +117,8 @@ class _Signs:
         self.mistakes = _rare([work.mistakes for work in works], max(2, min(5, size // 2), size // 50))
         self.outputs = _rare([work.outputs for work in works], max(5, size // 20))
         self.strength = self.code.strength + self.prose.strength
+        self.overall = (overlap.standing_out(self.code, self.prose) >= 1) & (self.strength < ENOUGH)
+        self.strength[self.overall] = ENOUGH
         for pair in self.mistakes:
             self.strength[pair] += SUPPORTS
         for pair, shared in self.outputs.items():
@@ -140,6 +142,10 @@ class _Signs:
     def _match(self, first: int, second: int) -> Match:
         pair, one, other = (first, second), self.works[first], self.works[second]
         match = Match([one.name, other.name])
+        if self.overall[pair]:
+            leads = {"how the code is built": self.code.lead[pair], "the choice of words": self.prose.lead[pair]}
+            where = " and ".join(what for what, lead in leads.items() if lead > 0)
+            match.reasons["overall"] = f"They are far more like each other than like the rest of the class, in {where}."
         for kind, found, left, right, words in [
             ("code", self.code, one.code, other.code, "Code {} once names, layout and comments are set aside"),
             ("written", self.prose, one.prose, other.prose, "Wording {} in the written answers"),
@@ -147,6 +153,7 @@ class _Signs:
             if found.strength[pair]:
                 verb = "matches" if found.strength[pair] == ENOUGH else "partly matches"
                 match.reasons[kind] = f"{words.format(verb)} ({found.share[pair]:.0%} of it, weighed by rarity)."
+            if found.strength[pair] or (self.overall[pair] and found.lead[pair] > 0):
                 match.exhibits += side_by_side(left, right)
         if mistakes := self.mistakes.get(pair):
             match.reasons["mistake"] = f"The same mistake, which few others make ({mistakes[0].splitlines()[0]})."

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from doublesix.similar.phrases import Passage, Span
 
-_WORTH_SHOWING = 5
-"""Phrases in common."""
+_PHRASES, _TRAITS = 5, 20
+"""So many of either in common are worth showing."""
 
 Marked = list[tuple[str, bool]]
 """A text in pieces, and whether each is marked."""
@@ -25,7 +25,7 @@ class Match:
 
     names: list[str]
     reasons: dict[str, str] = field(default_factory=dict)
-    """A sentence for each kind: code, written, mistake, output, solution or rules."""
+    """A sentence for each kind: code, written, overall, mistake, output, solution or rules."""
     exhibits: list[Exhibit] = field(default_factory=list)
 
 
@@ -38,9 +38,10 @@ def marked(text: str, spans: Iterable[Span] = ()) -> Marked:
 def side_by_side(left: Sequence[Passage], right: Sequence[Passage]) -> list[Exhibit]:
     """Each passage beside the one that it is most like."""
     exhibits = []
-    for one in left:
-        other = max(right, key=lambda other: len(one.phrases.keys() & other.phrases.keys()))
-        if len(shared := one.phrases.keys() & other.phrases.keys()) >= _WORTH_SHOWING:
+    for one in left if right else ():
+        other = max(right, key=lambda p: (len(one.phrases.keys() & p.phrases.keys()), len(one.traits & p.traits)))
+        shared = one.phrases.keys() & other.phrases.keys()
+        if len(shared) >= _PHRASES or len(one.traits & other.traits) >= _TRAITS:
             sides = [marked(p.text, (span for phrase in shared for span in p.phrases[phrase])) for p in (one, other)]
             exhibits.append(Exhibit(one.title, sides))
     return exhibits

@@ -18,6 +18,10 @@ _UNSEEN = 5
 """Imagined students who share nothing, so that a phrase has some weight even in a class of two."""
 _LONG, _SAME = 80, 0.9
 """Work with an answer of so many phrases, and this share of all its phrases in another's, is one source."""
+_NEXT = 2
+"""How many of a student's next closest matches show what is usual for work like theirs."""
+_LEAD, _CLASS = 0.35, 100
+"""The lead that is enough in a class of so many or more. In a smaller one, the next closest is far off by chance."""
 
 
 class Bar(NamedTuple):
@@ -27,9 +31,11 @@ class Bar(NamedTuple):
     """Or the share of one answer."""
     phrases: int
     """And what that must weigh. A phrase that only two have weighs 1."""
+    traits: int
+    """With fewer than these, a lead counts for less, since short answers are alike by nature."""
 
 
-CODE, PROSE = Bar(0.47, 0.75, 50), Bar(0.5, 0.5, 20)
+CODE, PROSE = Bar(0.7, 0.75, 50, 250), Bar(0.5, 0.5, 20, 60)
 
 
 @dataclass
@@ -39,6 +45,9 @@ class Overlap:
     strength: Any
     share: Any
     """Of the whole work, from 0 to 1."""
+    lead: Any
+    """How much more of their traits two share with each other than with their next closest."""
+    sources: int
 
 
 def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Overlap:
@@ -52,9 +61,7 @@ def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Over
     long = np.isin(np.arange(size), owners[answers.sum(axis=1) >= _LONG])
     copies = long[:, None] & long & (counts >= _SAME * counts.diagonal())
     sources, labels = connected_components(together | copies, directed=False)
-    holders = _merged(wholes, labels, sources).sum(axis=0)
-    crowd = sources + _UNSEEN
-    weights = np.log(crowd / np.maximum(holders, 2)) / np.log(crowd / 2)
+    weights = _rarity(wholes, labels)
 
     caution = 3 / (10 + sources)  # a small class cannot show what is usual, so its shares must be higher
     reach, shares = np.zeros((size, size)), np.zeros((size, size))
@@ -63,7 +70,35 @@ def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Over
         shares = shared / np.maximum(rows @ weights, 1e-9)[:, None]
         np.maximum.at(reach, whose, np.minimum(shares / min(least + caution, _SAME), shared / bar.phrases))
     reach = np.maximum(reach, reach.T)
-    return Overlap(np.select([reach >= 1, reach >= _NEARLY], [ENOUGH, SUPPORTS]), np.maximum(shares, shares.T))
+    strength = np.select([reach >= 1, reach >= _NEARLY], [ENOUGH, SUPPORTS])
+    return Overlap(strength, np.maximum(shares, shares.T), _lead(works, labels, bar), sources)
+
+
+def standing_out(code: Overlap, prose: Overlap) -> Any:
+    """The two leads together, as a part of the bar. A written answer that is all new does not clear copied code."""
+    bar = _LEAD * np.sqrt(_CLASS / min(code.sources, _CLASS))
+    return (code.lead + np.maximum(prose.lead, 0)) / bar
+
+
+def _lead(works: Sequence[Sequence[Passage]], labels: Any, bar: Bar) -> Any:
+    traits = _matrix([{trait for passage in work for trait in passage.traits} for work in works], {})
+    shared = (traits @ sparse.diags(np.sqrt(_rarity(traits, labels))) @ traits.T).toarray()
+    sizes = np.sqrt(np.maximum(shared.diagonal(), 1))
+    alike = shared / sizes / sizes[:, None]
+    one_each = np.unique(labels, return_index=True)[1]
+    others = np.where(labels[:, None] == labels, 0, alike)[:, one_each]
+    closest = np.sort(others)[:, -1 - _NEXT : -1].sum(axis=1) / _NEXT
+    usual = (closest + closest[:, None]) / 2
+    room = np.sqrt(np.maximum(1 - usual, 0.1))  # for a lead, of which work in a common style has less
+    length = np.minimum(traits.sum(axis=1) / bar.traits, 1)
+    return (alike - usual) / room * np.minimum(length, length[:, None])
+
+
+def _rarity(rows: Any, labels: Any) -> Any:
+    """Each column's weight: 1 if only two sources have it, and nearly 0 if all do."""
+    sources = labels.max() + 1
+    holders, crowd = _merged(rows, labels, sources).sum(axis=0), sources + _UNSEEN
+    return np.log(crowd / np.maximum(holders, 2)) / np.log(crowd / 2)
 
 
 def _matrix(rows: Sequence[Collection[str]], columns: dict[str, int]) -> Any:

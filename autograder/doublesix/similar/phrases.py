@@ -3,17 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from pygments.lexer import Lexer
 from pygments.token import Comment, Keyword, Name, Number, String
 
 from doublesix.repair.cells import without_pictures
+from doublesix.similar.shapes import shapes
 
 CODE_LENGTH, PROSE_LENGTH = 6, 4
 """Tokens and words in a phrase."""
 _LAYOUT = {"", "(", ")", ",", ":", ";", "\\"}
 _VARIABLE = "$"
+_STEM = 5
+"""Letters, so that "estimate" is "estimated"."""
 
 Span = tuple[int, int]
 
@@ -33,6 +37,8 @@ class Passage:
     phrases: dict[str, list[Span]] = field(default_factory=dict)
     """Each with the places where it stands."""
     numbers: dict[float, list[Span]] = field(default_factory=dict)
+    traits: set[str] = field(default_factory=set)
+    """Smaller than phrases, so that more of them outlast a rewriting: shapes of code, or words alone and in twos."""
 
 
 def prose(title: str, text: str) -> Passage:
@@ -40,12 +46,14 @@ def prose(title: str, text: str) -> Passage:
     words = [Token(word[0].casefold(), *word.span()) for word in re.finditer(r"\d[\d.,]*\d|[^\W_]+", passage.text)]
     for run in _runs(words, PROSE_LENGTH):
         passage.phrases.setdefault(" ".join(word.form for word in run), []).append((run[0].start, run[-1].end))
+    stems = [word.form[:_STEM] for word in words]
+    passage.traits = {*stems, *map(" ".join, pairwise(stems))}
     return passage
 
 
 def code(title: str, text: str, lexer: Lexer) -> Passage:
     """A phrase numbers its variables as they appear, so `a = b + a` matches `x = y + x` and not `x = y + z`."""
-    passage, tokens = Passage(title, text), list[Token]()
+    passage, tokens = Passage(title, text, traits=shapes(text)), list[Token]()
     for token in _tokens(text, lexer):
         if token.form == "0" and re.fullmatch(r"\d+(\.\d*)?", digits := text[token.start : token.end]):
             passage.numbers.setdefault(float(digits), []).append((token.start, token.end))

@@ -42,7 +42,8 @@ class Reader:
         self.lexer = (find_lexer_class({"r": "S"}.get(language.lower(), language.title())) or PythonLexer)()
         cells = [cell for notebook in released for cell in notebook.cells]
         self.given = {cell.source for cell in cells if not is_solution(cell)}
-        self.supplied = {phrase for cell in cells for phrase in self._cut(cell.cell_type, "", cell.source).phrases}
+        passages = [self._cut(cell.cell_type, "", cell.source) for cell in cells]
+        self.supplied = {piece for passage in passages for piece in (*passage.phrases, *passage.traits)}
         self.shown = {output for notebook in released for output in outputs.by_chance(notebook.cells)}
 
     def submission(self, student: str) -> OwnWork:
@@ -81,6 +82,7 @@ class Reader:
             for (kind, title), sources in texts.items():
                 passage = self._cut(kind, title, "\n\n".join(sources))
                 passage.phrases = {key: spans for key, spans in passage.phrases.items() if key not in self.supplied}
+                passage.traits -= self.supplied
                 (work.code if kind == "code" else work.prose).append(passage)
         return work
 

@@ -10,6 +10,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from speed import timed
@@ -23,7 +24,8 @@ from support.disguise import disguised  # noqa: E402
 from support.harness import notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
-"""A list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies."""
+"""A list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, its writer's
+"effort", and its "set": the detector was tuned on 1, and not on 2."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
@@ -44,7 +46,10 @@ def score(course: Course, title: str, copies: list[dict]) -> bool:
     groups = [group["students"] for group in run(course, "similar")]
     missed = [name for name in source if not any({name, source[name]} <= {*group} for group in groups)]
     false = [group for group in groups if len(group) == 1 or len({source.get(name, name) for name in group}) > 1]
-    print(f"| {title} | {len(source) - len(missed)} of {len(source)} | {sum(map(len, false))} |", flush=True)
+    efforts = Counter(copy["effort"] for copy in copies if "effort" in copy)
+    caught = Counter(copy.get("effort") for copy in copies if copy["name"] not in missed)
+    by_effort = ", ".join(f"{effort} {caught[effort]} of {count}" for effort, count in efforts.items())
+    print(f"| {title} | {caught.total()} of {len(source)} | {by_effort} | {sum(map(len, false))} |", flush=True)
     print(f"missed: {missed}; false: {false}", file=sys.stderr)
     return not false and len(missed) <= len(source) / 10
 
@@ -56,7 +61,7 @@ def measure(work: Path, size: int) -> bool:
     course = Course(work / "course")
     timed(course.root, *DOUBLESIX, "release", "miniopoly")
 
-    print("| class | copies found | students falsely flagged |\n|---|--:|--:|")
+    print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
     enrol(course, honest)
     grading = timed(course.root, "sh", "-c", '"$@" || test $? = 1', "sh", *DOUBLESIX, "grade")
     well = score(course, f"{len(honest)} independent answers", [])
@@ -64,11 +69,10 @@ def measure(work: Path, size: int) -> bool:
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in rng.sample(honest, 30)
     ]
-    for title, added, graded in [("with model-written copies", copies, True), ("with mechanical", by_machine, False)]:
-        if not added:
-            continue
+    sets = {f"with model-written set {number}": [one for one in copies if one["set"] == number] for number in (1, 2)}
+    for title, added in (sets | {"with mechanical": by_machine}).items():
         enrol(course, added)
-        if graded:
+        if title in sets:
             run(course, "grade")
         well &= score(course, title, added)
         for one in added:

@@ -25,7 +25,7 @@ from support.harness import notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
 """A list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, its writer's
-"effort", and its "set": the detector was tuned on 1, and not on 2."""
+"effort", and its "set": the detector was tuned on 1 and 2, and not on 3."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
@@ -69,7 +69,7 @@ def measure(work: Path, size: int) -> bool:
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in rng.sample(honest, 30)
     ]
-    sets = {f"with model-written set {number}": [one for one in copies if one["set"] == number] for number in (1, 2)}
+    sets = {f"with model-written set {n}": [one for one in copies if one["set"] == n] for n in (1, 2, 3)}
     for title, added in (sets | {"with mechanical": by_machine}).items():
         enrol(course, added)
         if title in sets:

@@ -56,7 +56,7 @@ def test_the_report_stays_short_at_a_thousand_students(sums, graded, page, monke
     for number, result in enumerate(crowd):
         result.student = f"s{number:04}"
         result.checks[1].message += f" ({number})"
-    monkeypatch.setattr(report, "write_feedback", lambda *_: None)
+    monkeypatch.setattr(report, "write_feedback", lambda *_, **__: None)
     report.write_report(sums, {"sums": crowd}, path := sums.root / "report.html")
     page.goto(path.as_uri())
     assert "500 students square it" in page.inner_text("body")

@@ -25,7 +25,7 @@ from support.harness import notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
 """A list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, its writer's
-"effort", and its "set": the detector was tuned on 1 and 2, and not on 3."""
+"effort", and its "set": the detector was tuned on 1, and not on 2 or 3. Set 4 is more independent answers."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
@@ -56,7 +56,7 @@ def score(course: Course, title: str, copies: list[dict]) -> bool:
 
 def measure(work: Path, size: int) -> bool:
     everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes())), random.Random(0)
-    honest, copies = [one for one in everyone if "of" not in one], [one for one in everyone if "of" in one]
+    honest = [one for one in everyone if "set" not in one]
     timed(work, *DOUBLESIX, "init", "course")
     course = Course(work / "course")
     timed(course.root, *DOUBLESIX, "release", "miniopoly")
@@ -69,12 +69,12 @@ def measure(work: Path, size: int) -> bool:
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in rng.sample(honest, 30)
     ]
-    sets = {f"with model-written set {n}": [one for one in copies if one["set"] == n] for n in (1, 2, 3)}
+    sets = {f"with model-written set {n}": [one for one in everyone if one.get("set") == n] for n in (1, 2, 3, 4)}
     for title, added in (sets | {"with mechanical": by_machine}).items():
         enrol(course, added)
         if title in sets:
             run(course, "grade")
-        well &= score(course, title, added)
+        well &= score(course, title, [one for one in added if "of" in one])
         for one in added:
             remove_tree(course.path("submitted", "miniopoly", one["name"]))
 

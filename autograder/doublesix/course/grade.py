@@ -19,7 +19,7 @@ from doublesix.course.deadlines import handed_in_at
 from doublesix.course.folder import Course
 from doublesix.course.provenance import old_pages
 from doublesix.course.provenance.tracker import Tracker
-from doublesix.course.released import released_assignment
+from doublesix.course.released import all_released, released_assignment
 from doublesix.errors import Problem, Refusal, log
 from doublesix.files import copy_files, remove_tree, scratch_folder, write_atomically
 from doublesix.grading.assignment import Assignment
@@ -92,7 +92,7 @@ def _must_run(result: Result, fingerprint: str) -> bool:
 def _grade_all(course: Course, tasks: list[_Task], trackers: dict[str, Tracker], pool: Pool) -> None:
     staging = course.state / "staging"
     remove_tree(staging)
-    everything = _all_released(course, {task.assignment.name: task.assignment for task in tasks})
+    everything = all_released(course, {task.assignment.name: task.assignment for task in tasks})
 
     def work(task: _Task) -> tuple[Marked, Path]:
         folder = staging / uuid.uuid4().hex
@@ -143,14 +143,6 @@ def _keep_files(scratch: Path, assignment: Assignment, folder: Path) -> None:
             write_atomically(folder / f"{name}.gz", gzip.compress(path.read_bytes(), compresslevel=4, mtime=0))
         elif os.access(path, os.R_OK):
             copy_files({name: path}, folder)
-
-
-def _all_released(course: Course, known: dict[str, Assignment]) -> list[Assignment]:
-    """With the other released assignments, so that a notebook handed in to the wrong one can be named."""
-    for name in set(course.assignments()) - known.keys():
-        with contextlib.suppress(Refusal):
-            known[name] = released_assignment(course, name)
-    return list(known.values())
 
 
 def _fingerprint(course: Course, assignment: Assignment, tests: str) -> str:

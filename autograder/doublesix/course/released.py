@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import re
+from contextlib import suppress
 from pathlib import PurePath
 
 import nbformat
@@ -20,6 +21,14 @@ from doublesix.notebooks.templates import Template, quiet, read_notebook
 
 def released_assignment(course: Course, name: str) -> Assignment:
     return for_grading(with_settings(course, name, _templates(course, name)))
+
+
+def all_released(course: Course, known: dict[str, Assignment]) -> list[Assignment]:
+    """With the other released assignments, so that a notebook handed in to the wrong one can be named."""
+    for name in set(course.assignments()) - known.keys():
+        with suppress(Refusal):
+            known[name] = released_assignment(course, name)
+    return list(known.values())
 
 
 def with_settings(course: Course, name: str, templates: dict[str, Template]) -> Assignment:

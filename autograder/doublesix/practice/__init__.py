@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from doublesix.course import state, submissions
 from doublesix.course.folder import Course
-from doublesix.course.released import released_assignment
+from doublesix.course.released import all_released, released_assignment
 from doublesix.errors import Problem, Refusal
 from doublesix.files import scratch_folder, write_atomically
 from doublesix.lms.names import student_id
@@ -42,11 +42,9 @@ class Tutor:
     def __init__(self, course: Course, name: str, runner: Runner, allowed: int) -> None:
         self.course, self.runner, self.allowed = course, runner, allowed
         with course.lock():  # in case a release is under way
-            self.assignment, self.others = released_assignment(course, name), []
+            self.assignment = released_assignment(course, name)
             self._release = release_digest(self.assignment)
-            for other in set(course.assignments()) - {name}:
-                with suppress(Refusal):
-                    self.others.append(released_assignment(course, other))
+            self.others = [other for other in all_released(course, {name: self.assignment}) if other.name != name]
             self.records = course.state / "practice" / name
             self.records.mkdir(parents=True, exist_ok=True)
 

@@ -34,14 +34,22 @@ def test_the_demo_runs_from_a_wheel_and_stock_nbgrader_agrees(tmp_path):
     bare = os.environ | {"PATH": str(tmp_path / "nothing"), "PYTHONPATH": ""}
     demo = subprocess.run([env / "bin/doublesix", "demo"], cwd=tmp_path, env=bare, capture_output=True, text=True)
     assert demo.returncode == 0, demo.stderr
-    named = [Path(line.split()[-1]) for line in demo.stdout.splitlines()[-4:]]
+    _, to_open, to_type = demo.stdout.split("\n\n")
+    named = [Path(line.split()[-1]) for line in to_open.splitlines()[1:]]
     assert all((tmp_path / path).exists() for path in named) and named[-1].name == "report.html"
+    typed = " && ".join(to_type.splitlines()[1:])
+    assert typed.endswith(" mark")
+    again = subprocess.run(
+        typed.removesuffix("mark") + "--help", shell=True, cwd=tmp_path, env=bare, capture_output=True
+    )
+    assert again.returncode == 0, again.stderr
 
     ours = Course(tmp_path / "doublesix-demo")
     for name in ASSIGNMENTS:
         blank, correct, hasty, muddled = standings(ours, name)
         assert blank.score == 0 and correct.score + correct.unmarked == correct.max_score
         assert 0 < hasty.score < correct.score and 0 < muddled.score < correct.score
+        assert [check.id for check in muddled.checks if check.doubt] == ["chest_plot_test"] * (name == "monopoly")
 
     # Somebody's existing course: only the masters and the submissions are copied, and there is no setting of ours.
     # test_corpus_under_nbgrader.py compares the marks for correct work, and for other mistakes.

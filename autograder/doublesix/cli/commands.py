@@ -5,7 +5,11 @@ Each imports what it needs itself, so that `grade` and `check` can start their r
 
 import itertools
 import os
+import shlex
+import shutil
+import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from doublesix.cli import terminal
@@ -42,7 +46,23 @@ def demo(folder: Path | None) -> bool:
     say(f"  the worked solutions  {folder / 'solutions'}")
     say(f"  a student's feedback  {folder / course.show(page_path(course, example, 'miniopoly'))}")
     say(f"  the class report      {folder / 'report.html'}")
-    return not any(result.needs_instructor for result in results)
+    say("")
+    say("Their written answers, a typed-in number and a doubt wait for you at the marking desk:")
+    say(f"  {_typed('cd', str(folder))}")
+    say(f"  {_typed(*_program(), 'mark')}")
+    return not any(result.problem or result.faults for result in results)
+
+
+def _program() -> list[str]:
+    """What starts this doublesix from any folder, also where its environment is not activated."""
+    found = shutil.which("doublesix")
+    if found and Path(found).parent == Path(sysconfig.get_path("scripts")):
+        return ["doublesix"]
+    return [sys.executable, "-m", "doublesix"]
+
+
+def _typed(*words: str) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def init(folder: Path, old: Path | None) -> bool:

@@ -1,7 +1,20 @@
 """What any assignment's checks can use. Nothing here knows an assignment; see docs/api.md."""
 
+from doublesix.checking.comparisons.numbers import proportion, right_number
+from doublesix.checking.comparisons.outcomes import right_choice, same_law
+from doublesix.checking.observations import Seen, observes
+from doublesix.checking.observations.functions import choice_from, law_of, number_from
+from doublesix.checking.observations.values import choice, number
 from doublesix.checking.spoilers import spoiler
 from doublesix.checking.student import Student
-from doublesix.checking.verdicts import Case, Doubt, Mistake, Verdict, about
+from doublesix.checking.tuning import Tunable
+from doublesix.checking.verdicts import Case, Doubt, Finding, Mistake, Verdict, about, costing, total, tried
 
-__all__ = ["Case", "Doubt", "Mistake", "Student", "Verdict", "about", "spoiler"]
+# fmt: off
+__all__ = [
+    "Case", "Doubt", "Finding", "Mistake", "Seen", "Student", "Tunable", "Verdict",
+    "about", "costing", "observes", "spoiler", "total", "tried",
+    "choice", "choice_from", "law_of", "number", "number_from",
+    "proportion", "right_choice", "right_number", "same_law",
+]
+# fmt: on

@@ -4,16 +4,45 @@ The bounds are exact or conservative, never asymptotic: a normal or chi-squared 
 seven decimal places into its tail.
 """
 
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import SimpleNamespace
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 BUDGET = 1e-6
-"""The chance that a correct notebook loses a point to luck. Share it among all of one assignment's tests."""
+"""The chance that a correct notebook loses a point to luck. It is for all of one suite's tests together."""
+
+_levels: ContextVar[Iterator[float]] = ContextVar("levels")
+
+
+def spend() -> float:
+    """The `alpha` for a judge's next statistical test. However many it makes, they stay within its check's share."""
+    return next(_levels.get())
+
+
+@contextmanager
+def allowing(alpha: float) -> Iterator[None]:
+    """For one check, in this thread. Its tests get a half of `alpha`, a sixth, a twelfth and so on."""
+    token = _levels.set(alpha / (n * (n + 1)) for n in itertools.count(1))
+    try:
+        yield
+    finally:
+        _levels.reset(token)
+
+
+def share_out(**weights: float) -> SimpleNamespace:
+    """In place of `spend`, for a suite whose judges repeat each other's tests: an `alpha` for each by name."""
+    return SimpleNamespace(**{name: BUDGET * weight / sum(weights.values()) for name, weight in weights.items()})
 
 
 def tail(count: ArrayLike, trials: ArrayLike, p: ArrayLike) -> NDArray[np.float64]:
     """The two-sided exact binomial p-value (twice the smaller tail), elementwise."""
+    from scipy import special  # here, so that probes do not load scipy
+
     k, n, p = np.asarray(count, dtype=np.int64), np.asarray(trials, dtype=np.int64), np.clip(np.asarray(p), 0, 1)
     return np.minimum(1, 2 * np.minimum(special.bdtr(k, n, p), special.bdtrc(k - 1, n, p)))
 

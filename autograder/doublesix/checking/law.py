@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from doublesix.checking._steering.random_function import Arguments, Raised, RandomFunction, Tree
 from doublesix.checking._steering.tape import MOST_BRANCHES
+from doublesix.checking.chance import outlier
 
 REPEATS, CONFIRMING_CALLS = 2000, 4000
 
@@ -61,8 +62,6 @@ def difference(found: Sequence[Any], expected: Mapping[Any, float], alpha: float
 
     A sample of the expected law is rejected with probability at most `alpha`.
     """
-    from doublesix.checking.chance import outlier  # here, so that probes do not load scipy
-
     outcomes, chances, calls = found
     seen = dict(zip(map(_hashable, outcomes), chances, strict=True))
     rows = [(outcome, seen.get(outcome, 0.0), chance) for outcome, chance in expected.items()]

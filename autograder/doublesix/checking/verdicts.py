@@ -1,7 +1,8 @@
 """What a judge is given and what it answers."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 Judge = TypeVar("Judge", bound=Callable[..., Any])
@@ -32,15 +33,22 @@ class Verdict:
         names = dict.fromkeys(mistake.name for mistake in mistakes if mistake.name)
         return cls(share, between.join(mistake.message for mistake in mistakes) or cls.message, tuple(names))
 
+    @property
+    def right(self) -> bool:
+        return self.share >= 1 - 1e-9 and not self.doubt
+
 
 class Mistake(Exception):
-    """Raised by a probe or a judge: the part earns nothing. `name` completes "31 students …"."""
+    """Something of the student's that is wrong. `name` completes "31 students …", and `cost` is a share of the part."""
 
-    def __init__(self, message: str, name: str = "") -> None:
+    cost = 1.0
+
+    def __init__(self, message: str, name: str = "", cost: float = 1.0) -> None:
         super().__init__(message)
-        self.message, self.name = message, name
+        self.message, self.name, self.cost = message, name, cost
 
-    def verdict(self, share: float = 0.0) -> Verdict:
+    def verdict(self, share: float | None = None) -> Verdict:
+        share = max(0.0, 1 - self.cost) if share is None else share
         return Verdict(share, self.message, (self.name,) if self.name else ())
 
 
@@ -51,9 +59,53 @@ class Doubt(Exception):
         return Verdict(share, "", doubt=str(self))
 
 
+Finding = Verdict | Mistake | Doubt | Iterable["Finding"] | None
+"""What a judge returns or yields. None is nothing wrong, and several findings are added up."""
+
+
+def total(finding: Finding, praise: str = Verdict.message) -> Verdict:
+    """The verdict that loses what all the findings lose, and says what each says, or else the `praise`."""
+    if isinstance(finding, Verdict):
+        return finding
+    if isinstance(finding, Mistake | Doubt):
+        return finding.verdict()
+    if finding is None:
+        return Verdict(1, praise)
+    if isinstance(finding, str) or not isinstance(finding, Iterable):
+        raise TypeError(f"a judge must give a Verdict, a Mistake or a Doubt, not {finding!r}")
+    verdicts = [total(one) for one in _to_the_end(finding)]
+    lines = dict.fromkeys(one.message for one in verdicts if one.message not in ("", Verdict.message))
+    return Verdict(
+        max(0.0, round(1 - sum(1 - one.share for one in verdicts), 12)),
+        "\n".join(lines) or praise,
+        tuple(dict.fromkeys(name for one in verdicts for name in one.mistakes)),
+        tuple(dict.fromkeys(flag for one in verdicts for flag in one.flags)),
+        " ".join(dict.fromkeys(one.doubt for one in verdicts if one.doubt)),
+    )
+
+
+def _to_the_end(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """What a generator returns is a finding too. Dropping it would give points by accident."""
+    yield (yield from findings)  # type: ignore[func-returns-value]
+
+
+def costing(cost: float, finding: Finding) -> Verdict:
+    """A finding about a piece that is worth only this share of the part."""
+    verdict = total(finding)
+    return replace(verdict, share=max(0.0, 1 - cost * (1 - verdict.share)))
+
+
+def tried(judge: Callable[..., Finding], *args: Any) -> Verdict:
+    """The verdict of `judge(*args)`, even if it raises a `Mistake` or a `Doubt`."""
+    try:
+        return total(judge(*args))
+    except (Mistake, Doubt) as raised:
+        return raised.verdict()
+
+
 @dataclass(frozen=True)
 class Case:
-    """One check's evidence, the rules, and the evidence of the notebook's earlier checks by name.
+    """One check's evidence, the rules, and by name what the notebook's earlier checks saw and said.
 
     A check whose probe raised `Mistake`, or never ran, is missing from `earlier`. `doubts` has the reason for each
     earlier check that waits for a person.
@@ -63,6 +115,27 @@ class Case:
     rules: Any = None
     earlier: Mapping[str, Any] = field(default_factory=dict)
     doubts: Mapping[str, str] = field(default_factory=dict)
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    memo: dict[str, Any] = field(default_factory=dict)
+    """Shared by one notebook's judges, so that none works out again what an earlier one found."""
+    seen: Mapping[str, Any] = field(default_factory=dict)
+    """By the student's name for it, the latest value that this check or an earlier one could observe."""
+
+    def passed(self, check: str) -> bool:
+        return check in self.verdicts and self.verdicts[check].right
+
+    def once(self, mistake: Mistake) -> Mistake:
+        """The mistake, at no cost if an earlier check has named it."""
+        if not any(mistake.name in verdict.mistakes for verdict in self.verdicts.values()):
+            return mistake
+        return Mistake(f"{mistake.message} (This has cost points already, and costs no more here.)", mistake.name, 0)
+
+    def own(self, formula: Callable[..., Any], *names: str) -> Any:
+        """What `formula` makes of the student's own values, or None if they lack one or it makes no sense there."""
+        if all(name in self.seen for name in names):
+            with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+                return formula(*(self.seen[name] for name in names))
+        return None
 
 
 def about(part: str) -> Callable[[Judge], Judge]:

@@ -149,7 +149,7 @@ def _fingerprint(course: Course, assignment: Assignment, tests: str) -> str:
     """Of all that is worth a new run besides the submission: the tests, their order, the limits and our own code."""
     notebooks = [template.graded for template in assignment.templates.values()]
     used = {suites.find(line.suite, course.checks) for notebook in notebooks for line in check_lines(notebook)}
-    folders = {PACKAGE: _NO_PART_IN_A_MARK} | dict.fromkeys(sorted(suite.folder for suite in used if suite), ())
+    folders = {PACKAGE: _NO_PART_IN_A_MARK} | dict.fromkeys(sorted(suite.path for suite in used if suite), ())
     code = [submissions.digest(submissions.files_in(at, ["__pycache__", *rest]), at) for at, rest in folders.items()]
     order = [cell_id(cell) for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code"]
     return hashlib.sha256(json.dumps([tests, order, repr(course.limits), code]).encode()).hexdigest()

@@ -30,7 +30,7 @@ def _opened_on_import(found: list[suites.Suite]) -> set[Path]:
 
     sys.addaudithook(note)
     for suite in found:
-        for name in filter(suite.has, suites.PUBLIC):
+        for name in suite.public_modules():
             with suppress(Exception):  # a broken suite is reported where it is judged
                 suite.module(name)
     return opened

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,11 +16,12 @@ from doublesix.files import copy_files
 from doublesix.grading.assignment import Assignment
 from doublesix.grading.cell_scores import plain_ruling, read_checks
 from doublesix.grading.results import CheckResult, Result
-from doublesix.notebooks.cells import cell_id, check_line, is_test, points
+from doublesix.notebooks.cells import cell_id, check_line, check_lines, is_test, points
 from doublesix.repair import repair
 from doublesix.running.jobs import Job, Outcome, RunnerFault
 from doublesix.running.runner import Runner
 from doublesix.statements.saved_run import NEVER_RUN, SavedRun
+from doublesix.suites import evidence
 from doublesix.suites.judging import CheckFailed, NotebookJudge, Ruling
 
 
@@ -108,7 +110,11 @@ def execute(runner: Runner, assignment: Assignment, job: Job) -> Outcome:
     runnable = from_dict(job.notebook)
     for index in skipped:
         runnable.cells[index].source = ""
-    outcome = runner.run(replace(job, notebook=runnable))
+    declared = {}
+    for line in check_lines(runnable):
+        with suppress(Exception):  # a broken suite is reported where it is judged
+            declared[line.name] = evidence.declared(line.name, line.rules, assignment.checks)
+    outcome = runner.run(replace(job, notebook=runnable, declared=declared))
     for index in skipped:
         outcome.notebook.cells[index].source = cells[index].source
     if assignment.ignored_stderr:

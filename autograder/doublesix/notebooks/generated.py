@@ -36,14 +36,15 @@ def values(rules: Any) -> dict[str, Any]:
     return json.loads(json.dumps(dataclasses.asdict(rules))) if rules else {}
 
 
-def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any]) -> NotebookNode:
+def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any], tuning: Mapping[Suite, Any] = {}) -> NotebookNode:
     """A copy in which the generated regions, and the arguments of the checks, follow each suite's rules."""
     notebook = copy.deepcopy(notebook)
     fields = {
         k: v for suite in rules if suite.has("text") for k, v in suite.module("text").fields(rules[suite]).items()
     }
-    by_name = {suite.folder.name: values(rules[suite]) for suite in rules}
+    by_name = {suite.name: values(rules[suite]) for suite in rules}
     version = hashlib.sha256(repr(by_name).encode()).hexdigest()[:8]
+    by_name |= {suite.name: by_name[suite.name] | tables for suite, tables in tuning.items()}
     for cell in notebook.cells:
         if line := check_line(cell):
             arguments = f'.check("{line.name}", points={points(cell):g}, rules={by_name[line.suite]!r})'

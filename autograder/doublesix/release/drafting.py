@@ -32,10 +32,11 @@ def draft(course: Course, name: str, change_rules: bool = False) -> Draft:
     for title, master in masters.items():
         try:
             used = {suites.locate(line.name, course.checks)[0] for line in check_lines(master)}
-            rules = {suite: rules_file.vetted(suite, tables.get(suite.folder.name, {})) for suite in used}
+            rules = {suite: rules_file.vetted(suite, tables.get(suite.name, {})) for suite in used}
+            tuning = {suite: suite.tuning(tables.get(suite.name)) for suite in used}
             own, extra = source / f"{title}.ipynb", course.root / "extras" / f"{title}.ipynb"
             before = {own: master} | ({extra: templates.read_notebook(extra)} if extra.is_file() else {})
-            after = {path: generated.refresh(notebook, rules) for path, notebook in before.items()}
+            after = {path: generated.refresh(notebook, rules, tuning) for path, notebook in before.items()}
             rewritten |= {path: after[path] for path in after if after[path] != before[path]}
             built[title] = templates.build(title, after[own], source, course.root, course.config)
             solutions[title] = worked.assemble(built[title], after.get(extra))

@@ -49,6 +49,8 @@ class Job:
     folder: Path
     seed: int
     saved_run: SavedRun = NEVER_RUN
+    declared: dict[str, str] = field(default_factory=dict)
+    """By check, the observations that its judge asks for."""
 
 
 @dataclass

@@ -71,7 +71,7 @@ class Runner:
             return Outcome(nbformat.from_dict(reply["notebook"]), judged_in_kernel=True)
         code = {index: cell for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"}
         cells = [{"source": cell.source, "test": is_test(cell)} for cell in code.values()]
-        reply = self._ask(request | {"cells": cells}, "supervisor")
+        reply = self._ask(request | {"cells": cells, "declared": job.declared}, "supervisor")
         outcome = Outcome(notebook)
         for (index, cell), ran in zip(code.items(), reply["cells"], strict=True):
             cell.update(outputs=nbformat.from_dict(ran["outputs"]), execution_count=ran["count"])

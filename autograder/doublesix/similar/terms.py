@@ -50,7 +50,7 @@ def other_terms(course: Course, assignment: Assignment) -> list[Term]:
             title = f"the rules of earlier term {number}" if number else "the standard rules"
             for suite, rules in in_force.items():
                 now = values(suite.rules(rules))
-                then = values(suite.rules(None)) | tables.get(suite.folder.name, {})
+                then = values(suite.rules(None)) | tables.get(suite.name, {})
                 terms.append(Term(title, {key: (then[key], now[key]) for key in now if then[key] != now[key]}))
     except (ValueError, TypeError, AttributeError) as error:
         raise Refusal(

@@ -1,4 +1,4 @@
-"""From a hidden line to a ruling. This module finds a suite: a folder of `probes`, `judges`, `rules` and `text`."""
+"""From a hidden line to a ruling. This module finds a suite: one file, or a folder with `probes` and `judges`."""
 
 import dataclasses
 import glob
@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from doublesix.checking.observations import Observation
+from doublesix.checking.tuning import TABLES
 from doublesix.errors import Refusal
 
 BUILT_IN = Path(__file__).parent.parent / "assignments"
@@ -21,29 +23,68 @@ PUBLIC = ("rules", "probes")
 
 @dataclasses.dataclass(frozen=True)
 class Suite:
-    """One folder of checks. Its modules are imported only when asked for, so a probe never loads a judge."""
+    """A folder of checks. Its modules are imported only when asked for, so a probe never loads a judge."""
 
-    folder: Path
+    path: Path
     package: str
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
 
     def module(self, name: str) -> ModuleType:
         return importlib.import_module(f"{self.package}.{name}")
 
     def has(self, name: str) -> bool:
-        return f"{self.package}.{name}" in sys.modules or _holds(self.folder, name)
+        return f"{self.package}.{name}" in sys.modules or _holds(self.path, name)
+
+    def public_modules(self) -> list[str]:
+        return list(filter(self.has, PUBLIC))
 
     def public_files(self) -> list[Path]:
         patterns = ["__init__.py", *(f"{name}.py" for name in PUBLIC), *(f"{name}/**/*" for name in PUBLIC)]
-        return [path for pattern in patterns for path in self.folder.glob(pattern) if path.is_file()]
+        return [path for pattern in patterns for path in self.path.glob(pattern) if path.is_file()]
 
     def rules(self, values: Mapping[str, Any] | None) -> Any:
         """The suite's `Rules` dataclass with these values. Raises ValueError, naming the key, for a bad one."""
-        kind = getattr(self.module("rules"), "Rules", None) if self.has("rules") else None
-        known = [field.name for field in dataclasses.fields(kind)] if kind else []
+        kind, known = self._rules()
         values = {key: tuple(value) if isinstance(value, list) else value for key, value in (values or {}).items()}
-        if unknown := values.keys() - known:
+        if unknown := values.keys() - known - TABLES.keys():
             raise ValueError(f"`{min(unknown)}` is not a rule; the rules are: {', '.join(known) or 'none'}")
-        return kind(**values) if kind else None
+        return kind(**{key: values[key] for key in values if key in known}) if kind else None
+
+    def tuning(self, values: Mapping[str, Any] | None) -> dict[str, Any]:
+        """The tables of costs and tolerances among these values."""
+        return {key: table for key, table in (values or {}).items() if key in TABLES and key not in self._rules()[1]}
+
+    def _rules(self) -> tuple[Any, list[str]]:
+        kind = getattr(self.module("rules"), "Rules", None) if self.has("rules") else None
+        return kind, [field.name for field in dataclasses.fields(kind)] if kind else []
+
+    def checks(self) -> list[str]:
+        """Their names. Where there are probes, the judges' other functions are among them."""
+        judges, probes = vars(self.module("judges")).items(), self.has("probes")
+        return [name for name, one in judges if callable(one) and (probes or hasattr(one, "observations"))]
+
+    def observations(self, check: str, values: Mapping[str, Any] | None) -> list[Observation]:
+        """What this check's judge declares that it wants to see. Nothing if it has a probe of its own."""
+        declared = getattr(getattr(self.module("judges"), check), "observations", ())
+        return [one if isinstance(one, Observation) else one(self.rules(values)) for one in declared]
+
+
+class OneFileSuite(Suite):
+    """The file holds the judges, the rules and the text, so all of it is secret."""
+
+    def module(self, name: str) -> ModuleType:
+        if name == "probes":
+            raise LookupError(f"Each check in {self.path.name} needs an `@observes(...)` above it.")
+        return super().module(self.name)
+
+    def has(self, name: str) -> bool:
+        return name != "probes" and (name != "text" or hasattr(self.module(name), "fields"))
+
+    def public_modules(self) -> list[str]:
+        return []
 
 
 _found: dict[tuple[str, Path | None], Suite] = {}
@@ -62,14 +103,21 @@ def find(name: str, checks: Path | None) -> Suite | None:
     """The suite in the course's `checks` folder, or else the built-in one. Once found it needs no more file access."""
     if (name, checks) not in _found and name.isidentifier():
         if checks and _holds(checks / name, "probes"):
-            package = f"doublesix_checks_{hashlib.sha256(bytes(checks)).hexdigest()[:8]}_{name}"
-            spec = ModuleSpec(package, None, is_package=True)
-            spec.submodule_search_locations = [str(checks / name)]
-            sys.modules[package] = importlib.util.module_from_spec(spec)
-            _found[name, checks] = Suite(checks / name, package)
+            _found[name, checks] = Suite(checks / name, _package(checks / name))
+        elif checks and (checks / f"{name}.py").is_file():
+            _found[name, checks] = OneFileSuite(checks / f"{name}.py", _package(checks))
         elif _holds(BUILT_IN / name, "probes"):
             _found[name, checks] = Suite(BUILT_IN / name, f"doublesix.assignments.{name}")
     return _found.get((name, checks))
+
+
+def _package(folder: Path) -> str:
+    """A name under which the folder's modules can be imported."""
+    name = f"doublesix_checks_{hashlib.sha256(bytes(folder)).hexdigest()[:8]}"
+    spec = ModuleSpec(name, None, is_package=True)
+    spec.submodule_search_locations = [str(folder)]
+    sys.modules.setdefault(name, importlib.util.module_from_spec(spec))
+    return name
 
 
 def locate(check: str, checks: Path | None) -> tuple[Suite, str]:
@@ -77,10 +125,10 @@ def locate(check: str, checks: Path | None) -> tuple[Suite, str]:
     name, _, function = check.partition(".")
     suite = find(name, checks)
     if suite is None:
-        raise Refusal(f"There are no checks for {check!r}. Put probes.py and judges.py in checks/{name}/.")
+        raise Refusal(f"There are no checks for {check!r}. Write them in checks/{name}.py.")
     return suite, function
 
 
 def everything(checks: Path | None) -> list[Suite]:
-    names = {path.name for root in (BUILT_IN, checks) if root for path in root.glob("*")}
+    names = {path.stem for root in (BUILT_IN, checks) if root for path in root.glob("*")}
     return [suite for name in sorted(names) if (suite := find(name, checks))]

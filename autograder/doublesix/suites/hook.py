@@ -16,6 +16,7 @@ from IPython.core.getipython import get_ipython
 
 from doublesix import suites
 from doublesix.checking import figures
+from doublesix.checking.observations import observe
 from doublesix.checking.student import Student
 from doublesix.checking.verdicts import Doubt, Mistake
 from doublesix.statements.failures import Needs
@@ -28,12 +29,14 @@ from doublesix.suites.judging import CheckFailed, NotebookJudge
 class HookState:
     """What lasts from one hidden test to the next.
 
-    Our runner sets `send`, `checks` and `stepper` before any cell runs. The report then leaves to be judged.
+    Our runner sets the first four before any cell runs. The report then leaves to be judged.
     """
 
     send: Callable[[str], None] | None = None
     checks: Path | None = None
     stepper: Stepper | None = None
+    declared: dict[str, str] = field(default_factory=dict)
+    """By check, the observations that its judge asks for."""
     judge: NotebookJudge | None = None
     memo: dict[str, Any] = field(default_factory=dict)
     done: set[str] = field(default_factory=set)
@@ -57,8 +60,8 @@ def watch(suite: str | None = None) -> None:
             if os.environ.get("NBGRADER_EXECUTION") == "autograde":
                 state.stepper = stock.set_up(get_ipython(), above[0] if above else None)
     if suite:
-        probes = suites.locate(suite, state.checks)[0].module("probes")
-        if hasattr(probes, "watch"):
+        found = suites.locate(suite, state.checks)[0]
+        if found.has("probes") and hasattr(probes := found.module("probes"), "watch"):
             probes.watch()
 
 
@@ -101,10 +104,13 @@ def _probe(name: str, rules: dict[str, Any] | None, shell: Any, needs: Needs) ->
     figures.taken.clear()
     try:
         with figures.unrecorded():
+            student = Student(shell.user_ns, None, shell.history_manager.input_hist_parsed, state.memo, needs)
+            if declared := state.declared.get(name) if state.send else evidence.declared(name, rules, state.checks):
+                return evidence.encode({"observed": [observe(student, one) for one in evidence.asked(declared)]})
             suite, function = suites.locate(name, state.checks)
-            cells = shell.history_manager.input_hist_parsed
-            student = Student(shell.user_ns, suite.rules(rules), cells, state.memo, needs)
-            return evidence.encode({"evidence": getattr(suite.module("probes"), function)(student)})
+            probe = getattr(suite.module("probes"), function)
+            student.rules = suite.rules(rules)
+            return evidence.encode({"evidence": probe(student)})
     except Mistake as mistake:
         return evidence.encode({"mistake": [mistake.message, mistake.name]})
     except Doubt as doubt:

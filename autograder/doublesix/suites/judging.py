@@ -2,6 +2,7 @@
 
 import math
 import traceback
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,10 @@ from typing import Any
 import numpy as np
 
 from doublesix import suites
-from doublesix.checking.verdicts import Case, Doubt, Mistake, Verdict
+from doublesix.checking.chance import BUDGET, allowing
+from doublesix.checking.observations import Observation, Seen
+from doublesix.checking.tuning import tuned
+from doublesix.checking.verdicts import Case, Doubt, Finding, Mistake, Verdict, tried
 from doublesix.statements.failures import Cause
 from doublesix.suites import evidence
 
@@ -71,6 +75,9 @@ class NotebookJudge:
     checks: Path | None
     earlier: dict[str, Any] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    memo: dict[str, Any] = field(default_factory=dict)
+    seen: dict[str, Any] = field(default_factory=dict)
 
     def rule(
         self, check: str, points: float, rules: dict[str, Any] | None, report: str, cause: Cause | None = None
@@ -82,10 +89,12 @@ class NotebookJudge:
 
     def _ruling(self, check: str, points: float, rules: dict[str, Any] | None, report: str) -> Ruling:
         try:
-            found = evidence.decode(report)
+            found, (suite, name) = evidence.decode(report), suites.locate(check, self.checks)
             if "fault" in found:
+                evidence.declared(check, rules, self.checks)  # the cause may lie here, where the probe cannot see
                 return Ruling(None, FAULT, fault=str(found["fault"]))
-            verdict = self._verdict(check, rules, found)
+            self.verdicts.pop(name, None)
+            verdict = self.verdicts[name] = self._verdict(suite, name, rules, found)
             # Rounded down, so that a mistake never rounds up to full marks.
             score = math.floor(verdict.share * points * 100 + 1e-6) / 100 if verdict.share < 1 - 1e-9 else points
             if verdict.doubt:
@@ -94,17 +103,37 @@ class NotebookJudge:
         except Exception:
             return Ruling(None, FAULT, fault=traceback.format_exc())
 
-    def _verdict(self, check: str, rules: dict[str, Any] | None, found: dict[str, Any]) -> Verdict:
-        suite, name = suites.locate(check, self.checks)
+    def _verdict(self, suite: suites.Suite, name: str, rules: dict[str, Any] | None, found: dict[str, Any]) -> Verdict:
         self.earlier.pop(name, None)
         if "mistake" in found:
-            return Mistake(*map(str, found["mistake"])).verdict()
+            return Mistake(str(found["mistake"][0]), str(found["mistake"][1])).verdict()
         if "doubt" in found:
             return Doubt(str(found["doubt"])).verdict()
-        case = Case(found["evidence"], suite.rules(rules), dict(self.earlier), dict(self.doubts))
-        self.earlier[name] = case.evidence
-        try:
-            with np.errstate(all="ignore"):  # students' numbers include NaN and infinity
-                return getattr(suite.module("judges"), name)(case)
-        except (Mistake, Doubt) as raised:
-            return raised.verdict()
+        judges, checks = suite.module("judges"), suite.checks()
+        unseen = {other: _as_evidence(map(_unseen, suite.observations(other, rules))) for other in checks}
+        earlier = {other: stand_in for other, stand_in in unseen.items() if stand_in} | self.earlier
+        observed = [Seen(**one) for one in found.get("observed", ())]
+        self.seen.update({one.name: one.value for one in observed if one.usable})
+        self.earlier[name] = _as_evidence(observed) or found["evidence"]
+        before = dict(self.doubts), dict(self.verdicts), self.memo, dict(self.seen)
+        case = Case(self.earlier[name], suite.rules(rules), earlier, *before)
+        # Students' numbers include NaN and infinity.
+        with np.errstate(all="ignore"), tuned(judges, suite.tuning(rules)), allowing(BUDGET / len(checks or [name])):
+            return tried(_said, getattr(judges, name), case)
+
+
+def _said(judge: Callable[[Case], Finding], case: Case) -> Finding:
+    if (finding := judge(case)) is None:
+        raise TypeError("The judge returned nothing. Return a verdict, or yield what is wrong.")
+    return finding
+
+
+def _as_evidence(observed: Iterable[Seen]) -> Seen | list[Seen]:
+    several = list(observed)
+    return several[0] if len(several) == 1 else several
+
+
+def _unseen(observation: Observation) -> Seen:
+    """What a later judge finds of a check that was stopped, or has not run."""
+    text = f"This part needs `{observation.name}`, which could not be checked."
+    return Seen(observation.name, mistake=(text, f"leave {observation.name} unusable"))

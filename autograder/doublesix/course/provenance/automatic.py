@@ -32,6 +32,7 @@ class Tests:
         self.data, text = settings.data, json.dumps([self.cells, settings.ignored_stderr], sort_keys=True)
         suites = [path for path in sorted(course.checks.glob("*")) if f"{path.stem}." in text]
         code = [file for path in suites for file in submissions.files_in(path, ["__pycache__", ".*"])]
+        code += [path for path in suites if path.suffix == ".py"]
         text += submissions.digest(code, course.checks)
         text += submissions.digest(self.data.values(), course.path("source", assignment))
         self.digest = hashlib.sha256(text.encode()).hexdigest()

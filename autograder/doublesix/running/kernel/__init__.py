@@ -73,7 +73,7 @@ class Kernel:
         vars(sys.modules["matplotlib.pyplot"])["draw_all"] = lambda force=False: None
         hook.state.checks = setup.checks
         for suite in suites.everything(setup.checks):
-            for name in filter(suite.has, suites.PUBLIC):
+            for name in suite.public_modules():
                 _preload(suite, name)
         fonts = {os.path.dirname(font.fname) for font in font_manager.fontManager.ttflist}
         for name, module in list(sys.modules.items()):
@@ -103,6 +103,7 @@ class Kernel:
         seeds.plant(start["seed"])
         self.shell.send = outbox.send
         hook.state.send = lambda report: self._report(outbox, report)
+        hook.state.declared = start["declared"]
         hook.state.stepper = stepper = ReportingStepper(self.shell, SavedRun(*start["saved_run"]))
         conditions.refuse_installs(self.shell, Path(start["home"], ".installers"))
         outbox.send("ready")

@@ -59,7 +59,7 @@ class Connection:
         threading.Thread(target=self._read, args=[replies], daemon=True).start()
 
     def begin(self, request: wire.Message) -> None:
-        self._orders.put({"home": self.scratch.home} | {key: request[key] for key in ("folder", "seed", "saved_run")})
+        self._orders.put({"home": self.scratch.home} | {key: request[key] for key in request.keys() - {"cells"}})
         deadline = time.monotonic() + _STARTUP
         while not (message := self._next()) and time.monotonic() < deadline:
             pass

@@ -1,0 +1,30 @@
+"""Stock judges. Each takes what an observation has `Seen`, and gives a verdict whatever the student's name held."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec
+
+from doublesix.checking.observations import Seen
+from doublesix.checking.verdicts import Finding, Verdict, tried
+
+Arguments = ParamSpec("Arguments")
+
+
+def stock_judge(judge: Callable[Concatenate[Seen, Arguments], Finding]) -> Callable[..., Verdict]:
+    """Of a function's calls, the one that earns least decides. A number that was typed in is flagged."""
+
+    @wraps(judge)
+    def judging(seen: Seen, *args: Any, **options: Any) -> Verdict:
+        if not isinstance(seen, Seen):
+            raise TypeError(f"`{judge.__name__}` takes what was observed, such as `case.evidence`, not {seen!r:.60}")
+        verdicts = [tried(partial(judge, one, *args, **options)) for one in seen]
+        worst = min(verdicts, key=lambda one: (one.share, bool(one.doubt), one.message == Verdict.message))
+        return replace(worst, flags=(f"`{seen.name}` was typed in, not computed.",) * seen.typed + worst.flags)
+
+    return judging
+
+
+def at(seen: Seen, expected: Any) -> Any:
+    """What is expected of a function may be given as a function of the same arguments."""
+    return expected(*seen.args) if callable(expected) and not hasattr(expected, "cdf") else expected

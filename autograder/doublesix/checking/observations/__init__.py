@@ -1,0 +1,104 @@
+"""What a judge declares that it wants to see. Only that declaration goes to the student's process.
+
+A stock probe carries it out there. Whatever it meets comes back as a plain value, a `Mistake` or a `Doubt`.
+"""
+
+import reprlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec
+
+from doublesix.checking.student import Student
+from doublesix.checking.verdicts import Doubt, Judge, Mistake
+
+Arguments = ParamSpec("Arguments")
+_PROBES: dict[str, Callable[..., Any]] = {}
+
+
+class Observation(NamedTuple):
+    """A stock probe, the student's name that it looks at, and its other arguments."""
+
+    kind: str
+    name: str
+    args: tuple[Any, ...] = ()
+    options: Mapping[str, Any] = {}
+
+
+def stock_probe(probe: Callable[Concatenate[Student, Arguments], Any]) -> Callable[Arguments, Observation]:
+    """Calling the probe without `student` then declares it. A probe that makes calls returns a `Calls`."""
+    _PROBES[probe.__name__] = probe
+
+    @wraps(probe)
+    def declare(*args: Any, **options: Any) -> Observation:
+        return Observation(probe.__name__, args[0] if args else "", args[1:], options)
+
+    return declare
+
+
+def observes(*observations: Observation | Callable[[Any], Observation]) -> Callable[[Judge], Judge]:
+    """Makes a judge a whole check. Its evidence is a `Seen`, or one for each. A function is given the rules."""
+
+    def mark(judge: Judge) -> Judge:
+        judge.observations = observations  # type: ignore[attr-defined]
+        return judge
+
+    if not observations or not all(isinstance(one, Observation) or callable(one) for one in observations):
+        raise TypeError('`observes` takes observations, as in @observes(number("estimate"))')
+    return mark
+
+
+class Calls(list[tuple[Sequence[Any], Any]]):
+    """The arguments of each call of a student's function, and what came of it."""
+
+
+def observe(student: Student, observation: Observation) -> dict[str, Any]:
+    """Evidence, which `Seen(**evidence)` opens. A name that is missing spoils only its own observation."""
+    kind, name, args, options = observation
+    try:
+        found = _PROBES[kind](student, *[name] * bool(name), *args, **options)
+    except Mistake as mistake:
+        return {"name": name, "mistake": [mistake.message, mistake.name]}
+    except Doubt as doubt:
+        return {"name": name, "doubt": str(doubt)}
+    if isinstance(found, Calls):
+        return {"name": name, "calls": [{"name": call(name, at), "found": one, "args": at} for at, one in found]}
+    return {"name": name, "found": found, "typed": kind == "number" and student.typed_in(name)}
+
+
+def call(name: str, args: Sequence[Any]) -> str:
+    return f"{name}({', '.join(' '.join(reprlib.repr(arg).split()) for arg in args)})"
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What an observation found."""
+
+    name: str
+    found: Any = None
+    typed: bool = False
+    """Whether a number was written out rather than computed."""
+    args: Sequence[Any] = ()
+    calls: Sequence[dict[str, Any]] = field(default=(), repr=False)
+    mistake: Sequence[str] = ()
+    doubt: str = ""
+
+    @property
+    def bare(self) -> str:
+        """The name without a call's arguments."""
+        return self.name.partition("(")[0]
+
+    @property
+    def usable(self) -> bool:
+        return not self.mistake and not self.doubt
+
+    @property
+    def value(self) -> Any:
+        """Of a function, a list with an item for each call. Raises the `Mistake` or `Doubt` that was met instead."""
+        if not self.usable:
+            raise Mistake(*self.mistake[:2]) if self.mistake else Doubt(self.doubt)  # type: ignore[arg-type]
+        return [one["found"] for one in self.calls] if self.calls else self.found
+
+    def __iter__(self) -> Iterator["Seen"]:
+        """Each call of a function, with its `args`; or else this one."""
+        return iter([Seen(**one) for one in self.calls] or [self])

@@ -9,9 +9,13 @@ import sys
 import sysconfig
 import time
 
+import nbformat
 import pytest
-from support import harness
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
+from support import harness, hostile, quiz
 from support.small import cli
+
+from doublesix.notebooks.formgrader import harmless
 
 COMMENT = "Good use of the <standard error>."
 
@@ -73,3 +77,36 @@ def test_a_mark_made_in_the_formgrader_reaches_the_export_and_the_feedback(page,
     page.goto((course.path("feedback", "miniopoly", "s1") / "miniopoly.html").as_uri())
     assert COMMENT in page.inner_text("body")
     assert "1.5" in page.locator("tr", has_text="trust").inner_text()
+
+    nothing_of_a_students_runs(page, course, formgrader)
+
+
+def nothing_of_a_students_runs(page, course, formgrader):
+    """Part of the test above, as a server is slow to start. The same cells are first shown as they were written."""
+    master = quiz.release(course).root / "source/quiz/quiz.ipynb"
+    notebook = nbformat.read(path := quiz.hand_in(course, "eve"), 4)
+    notebook.cells[:0] = [kind(text) for text in hostile.MARKDOWN for kind in (new_markdown_cell, new_raw_cell)]
+    nbformat.write(notebook, path)
+    quiz.grade(course, wanted=["quiz"])
+    with course.gradebook() as book:
+        address = f"{formgrader}/submissions/{book.find_submission_notebook('quiz', 'quiz', 'eve').id}/"
+    graded = nbformat.read(copy := course.path("autograded", "quiz", "eve") / "quiz.ipynb", 4)
+
+    def show(*cells):
+        nbformat.write(nbformat.from_dict(graded | {"cells": list(cells)}), copy)
+        return page.goto(address, wait_until="networkidle").status
+
+    assert show(new_markdown_cell(hostile.HTML[0])) == 200 and page.evaluate("window.ran")
+    assert show(new_markdown_cell("![](attachment:gone.png)")) == 500
+
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    ran = nbformat.from_dict(graded | {"cells": [new_code_cell(outputs=hostile.outputs()), graded.cells[-1]]})
+    assert show(harmless(ran, nbformat.read(master, 4)).cells[0], *graded.cells) == 200
+    assert not page.evaluate("window.ran") and not [url for url in asked if "elsewhere" in url]
+    active = "script, style, link, base, iframe, svg, form, [onerror], [onload], [ontoggle], [style*=fixed], .box"
+    assert not page.locator("#notebook").locator(active).count()
+    assert not page.locator("#notebook a[href]:not(.anchor-link)").count()
+    assert page.locator("#why").count() == 1
+    enter(page, "#notebook-container input#why", "2")
+    assert quiz.in_formgrader(course, "eve", "why") == (2, False)

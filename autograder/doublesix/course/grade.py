@@ -26,7 +26,7 @@ from doublesix.grading.assignment import Assignment
 from doublesix.grading.pool import Pool
 from doublesix.grading.results import Result
 from doublesix.grading.submission import Marked, mark
-from doublesix.notebooks import templates
+from doublesix.notebooks import formgrader, templates
 from doublesix.notebooks.cells import cell_id, check_lines, is_test, points
 from doublesix.notebooks.generated import without_marks
 from doublesix.running.launch import PACKAGE
@@ -130,7 +130,8 @@ def _mark(course: Course, pool: Pool, task: _Task, others: list[Assignment], fol
     for name, data in receipts.items():
         (folder / name).write_bytes(data)
     for title, notebook in marked.notebooks.items():
-        (folder / f"{title}.ipynb").write_bytes(nbformat.v4.writes(notebook).encode(errors="replace") + b"\n")
+        shown = formgrader.harmless(notebook, assignment.templates[title].graded)
+        (folder / f"{title}.ipynb").write_bytes(nbformat.v4.writes(shown).encode(errors="replace") + b"\n")
     marked.result.submitted, marked.result.stamp = submitted, submissions.digest(sorted(folder.glob("*.ipynb")), folder)
     return marked
 

@@ -14,6 +14,7 @@ from traitlets.utils.importstring import import_item
 
 from doublesix.errors import Refusal
 from doublesix.notebooks.cells import cell_id, points
+from doublesix.notebooks.formgrader import restore
 from doublesix.notebooks.generated import without_marks
 
 quiet = logging.Logger("nbgrader", logging.CRITICAL)  # what nbgrader logs as an error, it also raises
@@ -30,9 +31,9 @@ class Template:
 
 
 def read_notebook(path: Path) -> NotebookNode:
-    """One of the instructor's notebooks. Students' go through `doublesix.repair`."""
+    """One of the instructor's notebooks, or one in autograded/. Those handed in go through `doublesix.repair`."""
     try:
-        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        return restore(nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4))
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise Refusal(f"{path} is not a readable notebook; open it in Jupyter and save it, or move it away.") from error
 

@@ -39,6 +39,7 @@ def show(found: re.Match[str]) -> str:
     """A match of `PATTERN`. What cannot be set is shown as it was written."""
     inline = found["inline"] or found["bracketed_inline"]
     tex = inline or found["display"] or found["bracketed"] or found["environment"]
+    tex = re.sub(r"&(?:lt|gt|amp|#10);", lambda entity: html.unescape(entity[0]), tex)  # as it stands within HTML
     mathml = _mathml(tex, not inline) or f"<code>{html.escape(found[0])}</code>"
     return f'<span class="formula{"" if inline else " displayed"}">{mathml}</span>'
 

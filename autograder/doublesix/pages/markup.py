@@ -18,19 +18,15 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from doublesix.grading.cell_scores import error_text
-from doublesix.notebooks import safe
+from doublesix.notebooks import pictures, safe
 from doublesix.notebooks.cells import public_text
-from doublesix.pages import formulas, pictures
+from doublesix.pages import formulas
 
 STYLE = Markup((files("doublesix.pages") / "templates" / "markup.css").read_text(encoding="utf-8"))
 
-_LONGEST = 50_000
-"""Characters of Markdown or code, pasted pictures aside. Anything longer is shown as plain text."""
-_MOST_OPENINGS = 2000
 _renderer = mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True)  # all is cleaned afterwards
 _markdown = mistune.create_markdown(renderer=_renderer, plugins=["table", "strikethrough", "url"])
 _lexer, _formatter = PythonLexer(stripnl=False), HtmlFormatter(linenos="inline", cssclass="code")
-_PASTED = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]+")
 _FORMULA = re.compile(
     rf"""(?=[`~$\\])(?:
     ^(?P<fence>```++|~~~++).*?(?:^(?P=fence)|\Z) | (?<!`)(?P<ticks>`++)(?:(?!\n\n).){{1,2000}}?(?P=ticks)
@@ -46,7 +42,9 @@ def prose(markdown: str, attachments: Mapping[str, Any] = {}, folder: Path | Non
         return _Prose(attachments, folder).of_markdown(markdown)
     except (safe.TooIntricate, RecursionError):
         note = Markup('<span class="left-out">This is too long or too deeply nested to format.</span>')
-        return Markup('<div class="prose">{}<pre>{}</pre></div>').format(note, _PASTED.sub("(a picture)", markdown))
+        return Markup('<div class="prose">{}<pre>{}</pre></div>').format(
+            note, pictures.PASTED.sub("(a picture)", markdown)
+        )
 
 
 def cell(cell: NotebookNode, folder: Path | None = None, outputs: bool = True) -> Markup:
@@ -78,12 +76,12 @@ def _html_output(text: str, folder: Path | None) -> Markup:
         shown = _Prose({}, folder).of_html(text) if text else Markup()
     except safe.TooIntricate:
         return Markup()
-    return shown if "<img" in shown or safe.TAG.sub("", shown).strip() else Markup()
+    return shown if safe.shows_something(shown) else Markup()
 
 
 @functools.lru_cache(maxsize=1024)
 def _code(source: str) -> Markup:
-    if len(source) > _LONGEST:
+    if len(source) > safe.LONGEST:
         return Markup('<div class="code"><pre>{}</pre></div>').format(source)
     return Markup(highlight(source, _lexer, _formatter))
 
@@ -98,9 +96,8 @@ class _Prose:
         self.in_code = 0
 
     def of_markdown(self, text: str) -> Markup:
-        text = _PASTED.sub(self._set_aside, _SLOT.sub(self._set_aside, text.replace("\r\n", "\n")))
-        if len(text) > _LONGEST or len(re.findall(r"\\[\[(]|\\begin|\[", text)) > _MOST_OPENINGS:
-            raise safe.TooIntricate
+        text = pictures.PASTED.sub(self._set_aside, _SLOT.sub(self._set_aside, text.replace("\r\n", "\n")))
+        safe.require_modest(text)
         for name in self.attachments:
             text = text.replace(f"(attachment:{name})", f"(attachment:{quote(name, errors='replace')})")
         text = _FORMULA.sub(
@@ -109,7 +106,7 @@ class _Prose:
         return self._finish(str(_markdown(text.encode(errors="replace").decode())))
 
     def of_html(self, text: str) -> Markup:
-        return self._finish(_SLOT.sub(self._set_aside, text).encode(errors="replace").decode())
+        return self._finish(_SLOT.sub(self._set_aside, text))
 
     def _set_aside(self, found: re.Match[str]) -> str:
         self.slots.append(found)
@@ -120,7 +117,7 @@ class _Prose:
         return self.slots[int(slot[1])] if len(slot[1]) < 9 and int(slot[1]) < len(self.slots) else slot
 
     def _finish(self, unsafe: str) -> Markup:
-        text, *rest = safe.TAG.split(safe.clean(re.sub(r'style="text-align:(\w+)"', r'align="\1"', unsafe)))
+        text, *rest = safe.TAG.split(safe.clean(safe.with_align(unsafe)))
         parts = [self._text(text)]
         for closing, name, attributes, text in zip(*[iter(rest)] * 4, strict=True):
             parts += [self._tag(closing, name, attributes), self._text(text)]
@@ -129,7 +126,7 @@ class _Prose:
     def _text(self, text: str) -> str:
         def fill(slot: re.Match[str]) -> str:
             found = self._slot(slot)
-            if found.re is _PASTED:
+            if found.re is pictures.PASTED:
                 return "(a picture)"
             if self.in_code or found.re is not _FORMULA:
                 return html.escape(found[0])
@@ -141,7 +138,7 @@ class _Prose:
         if name in ("code", "pre"):
             self.in_code += -1 if closing else 1
         if name in ("img", "a") and not closing:
-            values = {key: html.unescape(value) for key, value in re.findall(r'(\w+)="([^"]*)"', attributes)}
+            values = safe.attributes(attributes)
             return self._picture(values) if name == "img" else self._link(self._restored(values.get("href", "")))
         if name == "details" and not closing:
             return "<details open>"
@@ -169,10 +166,9 @@ class _Prose:
             address = pictures.find(source, self.attachments, self.folder) if self.room >= 0 else ""
             self.room -= len(address)
             if self.room < 0:
-                raise pictures.NoPicture(f"is left out: one cell shows at most {pictures.LARGEST_MB} MB of pictures")
+                raise pictures.NoPicture(source, f"is left out: a cell shows at most {pictures.LARGEST_MB} MB")
         except pictures.NoPicture as why:
-            name = "" if source.startswith("data:") else unquote(source.removeprefix("attachment:"))[:200]
-            return Markup('<span class="left-out">The picture {} {}.</span>').format(name, why)
+            return Markup('<span class="left-out">{}</span>').format(why)
         width = values["width"] if re.fullmatch(r"\d{2,4}(px|%)?", values.get("width", "")) else ""
         size = Markup(' width="{}"').format(width) if width else ""
         return Markup('<img alt="{}" src="{}"{}>').format(self._restored(values.get("alt", "")), address, size)

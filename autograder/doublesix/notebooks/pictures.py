@@ -9,12 +9,15 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 KINDS = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp", "image/svg+xml")
+PASTED = re.compile(r"data:image/[\w+.-]+;base64,[A-Za-z0-9+/=]+")
 LARGEST_MB = 10
 """Of one picture, and of all those that one cell shows."""
 
 
 class NoPicture(Exception):
-    """Says why, in words that follow the picture's name."""
+    def __init__(self, source: str, why: str) -> None:
+        name = "" if source.startswith("data:") else unquote(source.removeprefix("attachment:"))[:200]
+        super().__init__(" ".join(filter(None, ["The picture", name, f"{why}."])))
 
 
 def of_bundle(bundle: Mapping[str, Any]) -> str:
@@ -35,24 +38,24 @@ def find(source: str, attachments: Mapping[str, Any], folder: Path | None) -> st
         bundles = (attachments.get(spelling, {}) for spelling in (name, unquote(name), quote(name)))
         if address := next(filter(None, map(of_bundle, bundles)), ""):
             return address
-        raise NoPicture("is not in the notebook")
+        raise NoPicture(source, "is not in the notebook")
     if re.match(r"(?i)https?:|//", source):
-        raise NoPicture("is on the web, and is not loaded")
-    return _of_file(unquote(source.partition("?")[0]), folder)
+        raise NoPicture(source, "is on the web, and is not loaded")
+    return _of_file(source, folder)
 
 
-def _of_file(name: str, folder: Path | None) -> str:
+def _of_file(source: str, folder: Path | None) -> str:
     try:
-        path = (folder / name).resolve() if folder else None
+        path = (folder / unquote(source.partition("?")[0])).resolve() if folder else None
         if not (folder and path and path.is_relative_to(folder.resolve()) and path.is_file()):
-            raise NoPicture("was not handed in")
+            raise NoPicture(source, "was not handed in")
         if (kind := mimetypes.guess_type(path)[0] or "") not in KINDS:
-            raise NoPicture("is of a kind that cannot be shown here")
+            raise NoPicture(source, "is of a kind that cannot be shown here")
         if path.stat().st_size > LARGEST_MB * 1e6:
-            raise NoPicture(f"is over {LARGEST_MB} MB")
+            raise NoPicture(source, f"is over {LARGEST_MB} MB")
         return _address(kind, path.read_bytes())
     except (OSError, ValueError, RuntimeError):
-        raise NoPicture("cannot be read") from None
+        raise NoPicture(source, "cannot be read") from None
 
 
 def _address(kind: str, data: bytes) -> str:

@@ -170,7 +170,8 @@ def _engine(url: str, **options: Any) -> Any:
     """One for each gradebook, however often it is opened: an engine keeps the SQL that it has compiled."""
     from sqlalchemy import create_engine
 
-    return create_engine(url, **options)
+    waiting = {"timeout": 60} if url.startswith("sqlite") else {}  # seconds, for the other markers' writes
+    return create_engine(url, connect_args=waiting, **options)
 
 
 def _schema_version() -> str | None:

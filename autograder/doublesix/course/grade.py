@@ -14,7 +14,7 @@ import nbformat
 
 from doublesix import suites
 from doublesix.course import saved_results, submissions
-from doublesix.course.current import standing, standings
+from doublesix.course.current import standings, standings_of
 from doublesix.course.deadlines import handed_in_at
 from doublesix.course.folder import Course
 from doublesix.course.provenance import old_pages
@@ -68,7 +68,9 @@ def grade_course(
         assignments = {name: released_assignment(course, name) for name in classes if classes[name] or wanted}
         with course.gradebook() as book:
             trackers, tasks = {name: Tracker(course, book, name) for name in assignments}, []
-            before = {name: {who: standing(trackers[name], who) for who in classes[name]} for name in assignments}
+            before = {
+                name: {one.student: one for one in standings_of(trackers[name], classes[name])} for name in assignments
+            }
             for name, assignment in assignments.items():
                 _warn_if_edited(course, assignment)
                 fingerprint = _fingerprint(course, assignment, trackers[name].tests.digest)

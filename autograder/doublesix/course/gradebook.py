@@ -80,6 +80,17 @@ def read_marks(book: Gradebook, assignment: str, student: str | None = None) -> 
     return marks
 
 
+class CommentRow(NamedTuple):
+    id: str
+    text: str
+
+
+def comment_rows(book: Gradebook, assignment: str, student: str | None = None) -> dict[tuple[str, Key], CommentRow]:
+    """By student and cell. Every answer and task has one, and no test does."""
+    rows = _rows(book, assignment, student, Comment, Comment.id, Comment.manual_comment)
+    return {(who, key_of(notebook, cell)): CommentRow(row, text or "") for who, notebook, cell, row, text in rows}
+
+
 def read_comments(book: Gradebook, assignment: str) -> dict[tuple[str, str], dict[str, str]]:
     """What the markers wrote, by (student, notebook) and cell id."""
     comments: dict[tuple[str, str], dict[str, str]] = {}
@@ -101,6 +112,11 @@ def _rows(book: Gradebook, assignment: str, student: str | None, table: Any, *co
         .filter(Assignment.name == assignment)
     )
     return (query if student is None else query.filter(SubmittedAssignment.student_id == student)).all()
+
+
+def hold(book: Gradebook, assignment: str) -> None:
+    """Keep other writers waiting until the caller commits, so that what it reads from now on stays true."""
+    book.db.query(Assignment).filter_by(name=assignment).update({"name": assignment})
 
 
 def set_flags(book: Gradebook, flags: Mapping[str, bool]) -> None:

@@ -5,6 +5,13 @@ from typing import Any
 
 
 @dataclass
+class RubricLine:
+    text: str
+    points: float
+    earned: bool
+
+
+@dataclass
 class CheckResult:
     id: str
     part: str
@@ -25,6 +32,15 @@ class CheckResult:
     """The points that are not in that doubt."""
     stale: bool = False
     """Whether the doubt is about a mark by hand that was given before the part changed."""
+    rubric: list[RubricLine] = field(default_factory=list)
+    """Empty unless the mark was given by a rubric's items."""
+    comment: str = ""
+    why: str = ""
+    """A marker's reason for a mark on a test."""
+    automatic: float | None = None
+    """The score that a person overrode."""
+    settled: list[str] = field(default_factory=list)
+    """The `flags` that a mark by hand has dealt with."""
 
     @classmethod
     def absent(cls, notebook: str, cell: str, points: float, status: str = "failed") -> "CheckResult":
@@ -87,11 +103,11 @@ class Result:
     def hindrance(self) -> str:
         """Why the mark may not go out, if it may not."""
         if faults := ", ".join(check.id for check in self.faults):
-            return f"The grader failed in {faults}. Grade again, or mark that in the formgrader."
+            return f"The grader failed in {faults}. Grade again, or give that a mark in `doublesix mark`."
         if stale := ", ".join(check.id for check in self.stale):
-            return f"The mark on {stale} is stale. `doublesix report` says why; mark that again in the formgrader."
+            return f"The mark on {stale} is stale. `doublesix mark` shows why; mark it again there."
         if doubts := ", ".join(check.id for check in self.checks if check.doubt):
-            return f"A person must look at {doubts}. `doublesix report` says why; mark that in the formgrader."
+            return f"A person must look at {doubts}. `doublesix mark` shows why; mark it there."
         return self.problem or ""
 
     def to_json(self) -> dict[str, Any]:

@@ -12,6 +12,8 @@ from nbgrader.utils import is_grade, is_solution
 from doublesix.errors import Refusal
 from doublesix.statements.parsing import strict
 
+MARK_SCHEME = re.compile(r"(?m)^.*BEGIN MARK SCHEME.*\n((?s:.*?))^.*END MARK SCHEME.*")
+
 
 @dataclass(frozen=True)
 class CheckLine:
@@ -35,7 +37,7 @@ def points(cell: NotebookNode) -> float:
 
 def public_text(cell: NotebookNode) -> str:
     """The cell's source without its mark scheme, which is for the marker."""
-    return re.sub(r"(?m)^.*BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME.*", "", cell.source)
+    return MARK_SCHEME.sub("", cell.source)
 
 
 def headings(cell: NotebookNode) -> list[tuple[int, str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from doublesix.course.folder import Course
+from doublesix.course.marking.rubric_changes import consequences
 from doublesix.errors import Refusal, log
 from doublesix.files import scratch_folder
 from doublesix.grading.assignment import Assignment
@@ -33,6 +34,9 @@ def release(
             except Refusal as refusal:
                 complaints[name] += [Complaint(Weight.ERROR, line) for line in str(refusal).splitlines()]
         complaints |= prove(course, drafts) if drafts else {}
+        for one in drafts:
+            changes = consequences(course, one.assignment.name, one.rubrics)
+            complaints[one.assignment.name] += [Complaint(Weight.WARNING, text) for text in changes]
         _settle(complaints, accept)
         for proved in drafts:
             publish(course, proved)
@@ -49,7 +53,9 @@ def prove(course: Course, drafts: Sequence[Draft]) -> dict[str, list[Complaint]]
     tasks = [(one, form) for form in ("solved", "blank", "worked") for one in drafts]
     with Pool(course.runner()) as pool:
         found = {(one.assignment.name, form): said for (one, form), said in pool.each(trial, tasks, "Proving runs")}
-    complaints = {one.assignment.name: list(proof.by_reading(one.assignment)) for one in drafts}
+    complaints = {
+        one.assignment.name: [*proof.by_reading(one.assignment), *proof.rubrics_add_up(one)] for one in drafts
+    }
     for one, form in tasks:
         complaints[one.assignment.name] += found[one.assignment.name, form]
     return complaints

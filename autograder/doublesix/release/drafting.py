@@ -8,11 +8,14 @@ from nbformat import NotebookNode
 
 from doublesix import suites
 from doublesix.course.folder import Course
+from doublesix.course.gradebook import Key
+from doublesix.course.marking.in_force import rubrics_in
 from doublesix.course.released import with_settings
 from doublesix.errors import Refusal
 from doublesix.grading.assignment import Assignment
 from doublesix.notebooks import generated, templates, worked
 from doublesix.notebooks.cells import cell_id, check_lines, is_test
+from doublesix.notebooks.rubrics import Rubric
 from doublesix.release import rules_file
 
 
@@ -22,12 +25,13 @@ class Draft:
     rewritten: dict[Path, NotebookNode]
     """The masters and extras whose generated regions have changed."""
     solutions: dict[str, NotebookNode] = field(default_factory=dict)
+    rubrics: dict[Key, Rubric] = field(default_factory=dict)
 
 
 def draft(course: Course, name: str, change_rules: bool = False) -> Draft:
     tables, source = rules_file.read_rules(course), course.path("source", name)
     rewritten: dict[Path, NotebookNode] = {}
-    built, solutions, refusals = {}, {}, []
+    built, solutions, rubrics, refusals = {}, {}, dict[Key, Rubric](), []
     masters = templates.read_notebooks(source)
     for title, master in masters.items():
         try:
@@ -38,6 +42,7 @@ def draft(course: Course, name: str, change_rules: bool = False) -> Draft:
             before = {own: master} | ({extra: templates.read_notebook(extra)} if extra.is_file() else {})
             after = {path: generated.refresh(notebook, rules, tuning) for path, notebook in before.items()}
             rewritten |= {path: after[path] for path in after if after[path] != before[path]}
+            rubrics |= rubrics_in({title: after[own]})
             built[title] = templates.build(title, after[own], source, course.root, course.config)
             solutions[title] = worked.assemble(built[title], after.get(extra))
         except Refusal as refusal:
@@ -47,7 +52,7 @@ def draft(course: Course, name: str, change_rules: bool = False) -> Draft:
     assignment = with_settings(course, name, built)
     if not change_rules and course.students(name) + course.students(name, "autograded"):
         _protect_rules(course, assignment, list(masters.values()))
-    return Draft(assignment, rewritten, solutions)
+    return Draft(assignment, rewritten, solutions, rubrics)
 
 
 def _protect_rules(course: Course, assignment: Assignment, masters: list[NotebookNode]) -> None:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
+from doublesix.course.gradebook import key_of
 from doublesix.grading.assignment import Assignment
 from doublesix.grading.results import CheckResult
 from doublesix.notebooks.cells import cell_id, check_line, headings, is_test, points
 from doublesix.notebooks.templates import Template
+from doublesix.release.drafting import Draft
 
 _STATED = re.compile(r"\((\d*\.?\d+) points?\)", re.I)
 _MARK = re.compile(
@@ -101,6 +103,16 @@ def by_reading(assignment: Assignment) -> Iterator[Complaint]:
             yield Complaint(Weight.WARNING, text)
     for text in _nothing_leaks(assignment, public):
         yield Complaint(Weight.WARNING, text)
+
+
+def rubrics_add_up(draft: Draft) -> Iterator[Complaint]:
+    for name, template in draft.assignment.templates.items():
+        for cell in template.graded.cells:
+            rubric = draft.rubrics.get(key_of(name, cell_id(cell)))
+            if rubric and rubric.items and abs((total := sum(i.points for i in rubric.items)) - points(cell)) > 1e-6:
+                place = _place(draft.assignment, name, cell_id(cell))
+                text = f"{place} is worth {points(cell):g}, but its rubric's items add up to {total:g}"
+                yield Complaint(Weight.WARNING, f"{text}; an item is a line such as `- 1 point: what earns it`")
 
 
 def _points_add_up(notebook: NotebookNode, in_all: float) -> Iterator[str]:

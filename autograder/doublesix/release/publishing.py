@@ -4,6 +4,7 @@ import nbformat
 
 from doublesix.course.current import standings
 from doublesix.course.folder import Course
+from doublesix.course.marking.rubric_changes import release_rubrics
 from doublesix.course.provenance import old_pages
 from doublesix.course.provenance.tracker import note_marks
 from doublesix.files import copy_files, remove_tree, swap_in, write_atomically
@@ -27,6 +28,7 @@ def publish(course: Course, proved: Draft) -> None:
     note_marks(course, assignment.name)
     save_cells(course, assignment)
     note_marks(course, assignment.name)
+    release_rubrics(course, assignment.name, proved.rubrics)
     places = {
         "release": course.path("release", assignment.name),
         "solutions": course.root / "solutions" / assignment.name,

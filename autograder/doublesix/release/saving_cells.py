@@ -27,7 +27,8 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 from doublesix.course import provenance
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import Key, Recorder, key_of
+from doublesix.course.gradebook import Key, Recorder, hold, key_of
+from doublesix.course.marking import rubric_changes
 from doublesix.course.provenance import Provenance, Stale
 from doublesix.errors import log
 from doublesix.grading.assignment import Assignment
@@ -50,6 +51,7 @@ def save_cells(course: Course, assignment: Assignment) -> None:
 def _make_room(book: Gradebook, assignment: str, notebooks: dict[str, NotebookNode]) -> None:
     """Add and remove rows, in one transaction, until they are those that `SaveCells` expects."""
     entry = book.update_or_create_assignment(assignment)
+    hold(book, assignment)
     added = {name: notebooks[name] for name in notebooks.keys() - {notebook.name for notebook in entry.notebooks}}
     renamed = _renamed([notebook for notebook in entry.notebooks if notebook.name not in notebooks], added)
     for name in added:
@@ -68,6 +70,8 @@ def _make_room(book: Gradebook, assignment: str, notebooks: dict[str, NotebookNo
     known = defaultdict(Provenance, provenance.load(book, [submission.id for submission in entry.submissions]))
     marks = [mark for row in gone if isinstance(row, BaseCell) for mark in [*(row.grades or []), *(row.comments or [])]]
     aside = {key for mark in marks if (key := _put_aside(mark, known[mark.notebook.assignment_id]))}
+    keys = {key_of(row.notebook.name, row.name) for row in gone if isinstance(row, BaseCell)}
+    rubric_changes.rename(book, entry.id, {key: moved for key in keys if (moved := _new_key(key, renamed)) != key})
     for row in [*marks, *gone]:
         book.db.delete(row)
     book.db.flush()

@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from nbgrader.api import Gradebook
-from sqlalchemy import Column, MetaData, String, Table, Text
+from nbgrader.api import Assignment, Gradebook, SubmittedAssignment
+from sqlalchemy import Column, MetaData, String, Table, Text, select
 
-from doublesix.course.gradebook import Key
+from doublesix.course.gradebook import Key, Marks, read_marks
 
 _TABLE = Table(
     "doublesix_provenance",
@@ -60,6 +60,16 @@ def load(book: Gradebook, submissions: list[str]) -> dict[str, Provenance]:
         known.shown = {cell: Basis(*basis) for cell, basis in known.shown.items()}
         known.stale = {cell: Stale(Basis(*basis), *mark) for cell, (basis, *mark) in known.stale.items()}
     return found
+
+
+def with_marks(
+    book: Gradebook, assignment: str, only: str | None = None
+) -> tuple[dict[str, Marks], dict[str, Provenance]]:
+    """The marks are read last, so that a decision which comes in between shows as a change to them."""
+    query = select(SubmittedAssignment.id).join(Assignment).where(Assignment.name == assignment)
+    query = query if only is None else query.where(SubmittedAssignment.student_id == only)
+    known = load(book, list(book.db.scalars(query)))
+    return read_marks(book, assignment, only), known
 
 
 def save(book: Gradebook, submission: str, known: Provenance) -> None:

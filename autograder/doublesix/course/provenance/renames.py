@@ -34,7 +34,9 @@ def follow(course: Course, book: Gradebook, assignment: str) -> None:
                 new[submissions.submitted_digest(course, assignment, student)].append(student)
     for digest in old.keys() & new.keys():
         if len(old[digest]) == len(new[digest]) == 1:
-            _move(course, book, assignment, *old[digest], *new[digest])
+            with course.lock():  # the desk does not hold it, and another command may have been quicker
+                if read_marks(book, assignment, *old[digest]):
+                    _move(course, book, assignment, *old[digest], *new[digest])
 
 
 def _move(course: Course, book: Gradebook, assignment: str, old: str, new: str) -> None:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from nbgrader.api import Gradebook
 
 from doublesix.course import provenance, saved_results, submissions
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, key_of, read_comments, read_marks, set_flags
+from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, hold, key_of, read_comments, set_flags
 from doublesix.course.provenance import Basis, Provenance, by_hand, renames
 from doublesix.course.provenance.automatic import Tests, made_from_submission
 from doublesix.errors import Problem, Refusal, log
@@ -32,18 +33,18 @@ def note_marks(course: Course, assignment: str) -> None:
 class Tracker:
     """Making one catches up with all that markers, nbgrader and the instructor have done since the last one."""
 
-    def __init__(self, course: Course, book: Gradebook, assignment: str) -> None:
+    def __init__(self, course: Course, book: Gradebook, assignment: str, only: str | None = None) -> None:
         self.course, self.book, self.assignment = course, book, assignment
         self.tests, self.recorder = Tests(course, book, assignment), Recorder(book, assignment)
         entry = book.find_assignment(assignment)
         self.max_score = entry.max_score
         self.tasks = {key_of(notebook.name, cell.name) for notebook in entry.notebooks for cell in notebook.task_cells}
         renames.follow(course, book, assignment)
-        self.marks = read_marks(book, assignment)
-        self.known = provenance.load(book, [marks.submission for marks in self.marks.values()])
-        for student, marks in self.marks.items():
-            self._catch_up(student, marks)
-        book.db.commit()
+        self.marks, self.known = provenance.with_marks(book, assignment, only)
+        for student in [student for student in self.marks if self._is_behind(student)]:
+            if marks := self._hold(student):
+                self._catch_up(student, marks)
+            book.db.commit()
 
     def record(self, marked: Marked, folder: Path) -> None:
         """Take in a graded submission, with the `folder` that belongs in autograded/.
@@ -52,20 +53,33 @@ class Tracker:
         leaves no stale mark that passes for current.
         """
         result, shown = marked.result, by_hand.bases(marked.notebooks, marked.result.checks, folder, self.tests.data)
-        student, known = result.student, Provenance(shown=shown)
-        if marks := read_marks(self.book, self.assignment, student).get(student):  # a marker may be at work meanwhile
-            known = self.known.get(marks.submission, known)
-            if known.submitted == result.submitted:
-                by_hand.restate(known, shown, self.tasks)
-            self._warn_of_comments(result, known.shown, shown)
-            set_flags(self.book, by_hand.follow(known, marks, shown, by_nbgrader=False))
-            known.stamp = ""
-            provenance.save(self.book, marks.submission, known)
+        if marks := self._hold(result.student):
+            self._warn_of_comments(result, self.known.get(marks.submission, Provenance()).shown, shown)
+            self._show(result, marks, shown)
             self.book.db.commit()
-        swap_in(folder, self.course.path("autograded", self.assignment, student), folder.with_name("old"))
+        marks = self._hold(result.student)  # and a marker may have come in between
+        known = self._show(result, marks, shown) if marks else Provenance(shown=shown)
+        swap_in(folder, self.course.path("autograded", self.assignment, result.student), folder.with_name("old"))
         known.stamp, known.submitted, known.tests = result.stamp, result.submitted, self.tests.digest
         provenance.save(self.book, self.recorder.record(marked), known)
         self.book.db.commit()
+
+    def _hold(self, student: str) -> Marks | None:
+        """Keep markers waiting until the next commit, and read again what they may have changed."""
+        hold(self.book, self.assignment)
+        marks, known = provenance.with_marks(self.book, self.assignment, student)
+        self.marks |= marks
+        self.known |= known
+        return marks.get(student)
+
+    def _show(self, result: Result, marks: Marks, shown: dict[Key, Basis]) -> Provenance:
+        known = self.known.setdefault(marks.submission, Provenance(shown=shown))
+        if known.submitted == result.submitted:
+            by_hand.restate(known, shown, self.tasks)
+        set_flags(self.book, by_hand.follow(known, marks, shown, by_nbgrader=False))
+        known.stamp = ""
+        provenance.save(self.book, marks.submission, known)
+        return known
 
     def read(self, student: str) -> tuple[dict[str, NotebookNode], list[CheckResult]]:
         """The notebooks in autograded/, whichever grader ran them, and what they say."""
@@ -90,6 +104,17 @@ class Tracker:
                     "Read that in the formgrader before feedback goes out.", result.student, self.assignment, part,
                 )  # fmt: skip
 
+    def _is_behind(self, student: str) -> bool:
+        """Most are not, and so need not keep a marker waiting."""
+        marks = self.marks[student]
+        stored = self.known.get(marks.submission, Provenance())
+        known = replace(stored, stale=dict(stored.stale))
+        if by_hand.follow(known, marks, None, by_nbgrader=False) or known != stored:
+            return True
+        with suppress(OSError):
+            return not _describes(known, submissions.autograded_digest(self.course, self.assignment, student))
+        return True
+
     def _catch_up(self, student: str, marks: Marks) -> None:
         stored = self.known.get(marks.submission)
         known = self.known[marks.submission] = copy.deepcopy(stored) or Provenance()
@@ -108,7 +133,7 @@ class Tracker:
         """Find out what autograded/ was made from, unless that is known. Returns what it shows a marker."""
         where = self.course, self.assignment, student
         stamp = submissions.autograded_digest(*where)
-        if stamp == known.stamp and known.submitted and known.tests:
+        if _describes(known, stamp):
             return None
         notebooks, checks = self.read(student)
         if not notebooks:
@@ -125,6 +150,10 @@ class Tracker:
         return by_hand.bases(
             notebooks, checks, self.course.path("autograded", self.assignment, student), self.tests.data
         )
+
+
+def _describes(known: Provenance, stamp: str) -> bool:
+    return bool(stamp == known.stamp and known.submitted and known.tests)
 
 
 def _recorded(checks: list[CheckResult], cells: Mapping[Key, CellMark]) -> bool:

@@ -70,6 +70,14 @@ def test_a_proportion_may_be_off_by_luck_alone(given, score):
     assert ruling({"p": given}, number("p"), lambda p: proportion(p, 0.7063, trials=5000)).score == score
 
 
+@pytest.mark.parametrize(("trial", "score"), [(lambda: random.randrange(5) < 1, 1), (lambda: True, 0), (None, 0)])
+def test_a_proportion_may_follow_from_the_students_own_trial(trial, score):
+    judge = observes(number("p"), law_of("f"))(
+        lambda case: proportion(case.evidence[0], 0.4, 5000, own=case.evidence[1])
+    )
+    assert rulings({"p": 0.21, "f": trial}, judge)[0].score == score
+
+
 def test_rounding_does_not_make_nothing_an_estimate_of_a_rare_event():
     scores = [ruling({"p": p}, number("p"), lambda p: proportion(p, 0.004, 10_000)).score for p in (0, 0.004, 0.01)]
     assert scores == [0, 1, 0]

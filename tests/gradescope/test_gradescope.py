@@ -22,6 +22,7 @@ from support import harness, small
 from doublesix import release, suites
 from doublesix.course import demo
 from doublesix.course.folder import Course
+from doublesix.course.new import new_assignment
 from doublesix.errors import Refusal
 from doublesix.gradescope import bundle
 from doublesix.gradescope.results import to_gradescope
@@ -97,7 +98,9 @@ def archives(released, tmp_path_factory):
     small.write_course(root)
     for name, text in FLAT_SUITE.items():
         (root / "checks" / "sums" / name).write_text(text, encoding="utf-8")
-    release.publish(Course(root), release.draft(Course(root), "sums"))
+    new_assignment(Course(root), "birthday")
+    for name in "sums", "birthday":
+        release.publish(Course(root), release.draft(Course(root), name))
     (root / "source" / "miniopoly" / "data").mkdir()
     (root / "source" / "miniopoly" / "data" / "board.txt").write_text("forty", encoding="utf-8")
     (root / "gradescope-requirements.txt").write_text("made-up-library\n", encoding="utf-8")
@@ -105,7 +108,7 @@ def archives(released, tmp_path_factory):
         config.write("\nc.DoubleSix.cell_seconds = 10\nc.DoubleSix.memory_mb = 4000\n")
     # Edited but not released, so it must not count.
     (root / "rules.toml").write_text("[miniopoly]\njail_fine = 25\n", encoding="utf-8")
-    names = "miniopoly", "sums"
+    names = "miniopoly", "sums", "birthday"
     return {name: bundle.build(Course(root), name, folder / f"{name}.zip", "after_due_date") for name in names}
 
 
@@ -154,7 +157,7 @@ def checks_by_secrecy(root):
             name = (path.name if top == "__pycache__" else top).split(".")[0]
             (public if name in (*suites.PUBLIC, "__init__", "inputs") else secret).add(path)
     assert {built_in / "monopoly/judges/__init__.py", built_in / "monopoly/text.py"} < secret
-    return public, secret
+    return public, secret | {root / "doublesix" / "checks" / "birthday.py"}
 
 
 def test_the_zip_holds_no_solution_and_fits_the_container(archives):
@@ -237,6 +240,19 @@ def test_a_prying_notebook_reads_no_secret_and_an_instructors_checks_work(instal
     prying, check = run(root, {"sums.ipynb": json.dumps(notebook)})["tests"]
     assert f"ValueError: {len(public) if protection == 'nobody' else 0} opened, 0 of them secret" in prying["output"]
     assert check["score"] == 4
+
+
+@linux
+def test_checks_in_one_file_work_although_the_notebook_cannot_read_it(installed):
+    root = installed("birthday")
+    notebook = json.loads((root / "source" / "assignment.json").read_bytes())["notebooks"]["birthday"][1]
+    answers = {
+        "shared": "def shared(n, days):\n    return len(set(random.choices(range(days), k=n))) < n",
+        "estimate": "estimate = sum(shared(people, 365) for _ in range(5000)) / 50",
+    }
+    for cell in notebook["cells"]:
+        cell["source"] = answers.get(cell["id"], cell["source"])
+    assert [test["score"] for test in run(root, {"birthday.ipynb": json.dumps(notebook)})["tests"]] == [6, 2]
 
 
 @linux

@@ -43,6 +43,13 @@ def parser() -> argparse.ArgumentParser:
     add("--from", dest="old", type=Path, metavar="COURSE", help="copy that course, without its students' data")
 
     add = command(
+        "new",
+        "start an assignment of your own",
+        "Writes a small master that releases as it is, its checks in one file, and tests of those checks.",
+    )
+    add("name", metavar="NAME", help="letters, digits, - and _")
+
+    add = command(
         "release",
         "build release/ and solutions/ from the masters and rules.toml",
         "First proves that the solution earns every automatic point and a blank notebook none, and looks for leaks and "

@@ -79,6 +79,16 @@ def init(folder: Path, old: Path | None) -> bool:
     return not ties
 
 
+def new(name: str) -> bool:
+    from doublesix.course.new import new_assignment
+
+    course = Course(Path())
+    for what, path in zip(["the master", "its checks", "their tests"], new_assignment(course, name), strict=True):
+        say(f"Wrote {what}: {course.show(path)}")
+    say(f"It is the birthday problem, for you to change. Try it with: doublesix release {name}")
+    return True
+
+
 def release(assignments: list[str], change_rules: bool, accept: bool) -> bool:
     from doublesix.notebooks.cells import is_test, points
     from doublesix.release import release as build

@@ -17,7 +17,7 @@ _HEADER = "# The rules of earlier terms. `doublesix similar` looks for answers t
 
 def init_from(folder: Path, old: Course) -> list[str]:
     """Returns a sentence for each setting that still ties the new course to the old one."""
-    tops = [old.root / name for name in ("extras", "checks", old.dirs.source_directory)]
+    tops = [old.root / name for name in ("extras", "checks", "tests", old.dirs.source_directory)]
     tops += [old.path("source", name) for name in old.assignments()]
     paths = [path for top in tops for path in submissions.files_in(top, old.dirs.ignore, linked=True)]
     paths += [path for name in _FILES.split() if (path := old.root / name).is_file()] + _imported_by_settings(old)

@@ -37,12 +37,16 @@ def values(rules: Any) -> dict[str, Any]:
 
 
 def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any], tuning: Mapping[Suite, Any] = {}) -> NotebookNode:
-    """A copy in which the generated regions, and the arguments of the checks, follow each suite's rules."""
+    """A copy in which the generated regions, and the arguments of the checks, follow each suite's rules.
+
+    A region that has a rule's name shows that rule, unless the suite has a text for it.
+    """
     notebook = copy.deepcopy(notebook)
     fields = {
         k: v for suite in rules if suite.has("text") for k, v in suite.module("text").fields(rules[suite]).items()
     }
     by_name = {suite.name: values(rules[suite]) for suite in rules}
+    own = {key: value for table in by_name.values() for key, value in table.items()}
     version = hashlib.sha256(repr(by_name).encode()).hexdigest()[:8]
     by_name |= {suite.name: by_name[suite.name] | tables for suite, tables in tuning.items()}
     for cell in notebook.cells:
@@ -50,7 +54,8 @@ def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any], tuning: Mapping[
             arguments = f'.check("{line.name}", points={points(cell):g}, rules={by_name[line.suite]!r})'
             cell.source = _ARGUMENTS.sub(arguments.replace("\\", r"\\"), cell.source)
         pattern = _CODE if cell.cell_type == "code" else _MARKDOWN
-        cell.source, filled = pattern.subn(partial(_fill, cell, fields, version), cell.source)
+        plain = {key: f"{key} = {value!r}" if pattern is _CODE else _in_words(value) for key, value in own.items()}
+        cell.source, filled = pattern.subn(partial(_fill, cell, plain | fields, version), cell.source)
         if filled != len(_OPENING.findall(cell.source)):
             raise Refusal(
                 f"A generated region in the cell that starts {cell.source[:40]!r} has no end mark; put it back."
@@ -61,6 +66,10 @@ def refresh(notebook: NotebookNode, rules: Mapping[Suite, Any], tuning: Mapping[
         if cell.get("attachments") == {}:
             del cell["attachments"]
     return notebook
+
+
+def _in_words(value: Any) -> str:
+    return ", ".join(map(_in_words, value)) if isinstance(value, list) else str(value)
 
 
 def _fill(cell: NotebookNode, fields: Mapping[str, Any], version: str, region: re.Match[str]) -> str:

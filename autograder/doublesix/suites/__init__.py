@@ -5,6 +5,7 @@ import glob
 import hashlib
 import importlib
 import importlib.util
+import re
 import sys
 from collections.abc import Mapping
 from importlib.machinery import ModuleSpec
@@ -101,7 +102,7 @@ def is_course(folder: Path) -> bool:
 
 def find(name: str, checks: Path | None) -> Suite | None:
     """The suite in the course's `checks` folder, or else the built-in one. Once found it needs no more file access."""
-    if (name, checks) not in _found and name.isidentifier():
+    if (name, checks) not in _found and re.fullmatch(r"\w[\w-]*", name):
         if checks and _holds(checks / name, "probes"):
             _found[name, checks] = Suite(checks / name, _package(checks / name))
         elif checks and (checks / f"{name}.py").is_file():

@@ -122,7 +122,13 @@ LUCK = "It is further off than luck can explain."
 
 @stock_judge
 def proportion(seen: Seen, p: Any, trials: int, *, own: Any = None, wrong: Mapping[Mistake, Any] = {}) -> Verdict:
-    """A share of at least so many independent trials, each a success with probability `p`."""
+    """A share of at least so many independent trials, each a success with probability `p`.
+
+    `own` may be the observed law of the student's own trial.
+    """
+    if isinstance(own, Seen):
+        outcomes, chances, _ = own.value[0] if own.usable else ((), (), 0)
+        own = sum(share for outcome, share in zip(outcomes, chances, strict=True) if outcome == 1)
     alpha, p, carried = chance.spend(), float(at(seen, p)), as_number(at(seen, own))
 
     def estimate(p: float, *mistakes: Mistake) -> Answer:

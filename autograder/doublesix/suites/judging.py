@@ -12,6 +12,7 @@ import numpy as np
 from doublesix import suites
 from doublesix.checking.chance import BUDGET, allowing
 from doublesix.checking.observations import Observation, Seen
+from doublesix.checking.student import UNANSWERED
 from doublesix.checking.tuning import tuned
 from doublesix.checking.verdicts import Case, Doubt, Finding, Mistake, Verdict, tried
 from doublesix.statements.failures import Cause
@@ -63,9 +64,12 @@ class Ruling:
         if cause.doubt:
             found = f"As it ran here, it earns {self.score:g} of {points:g}. {self.doubt or self.message}"
             return Ruling.waiting(self.score, cause.text, found)
-        if self.doubt or cause.error in self.message:
+        if self.doubt:
             return self
-        return replace(self, message=f"{cause.text}\n{self.message}")
+        message = self.message if cause.error in self.message else f"{cause.text}\n{self.message}"
+        # Whatever else the judge named may only follow from the failure, so that is the one mistake.
+        named = self.mistakes if UNANSWERED in self.mistakes else (f"raise {cause.error.partition(':')[0]}",)
+        return replace(self, message=message, mistakes=named)
 
 
 @dataclass

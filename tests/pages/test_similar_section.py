@@ -2,7 +2,7 @@
 
 from support import quiz
 
-from doublesix.pages.report import write_report
+from doublesix.pages.report import SCRIPT, write_report
 from doublesix.similar import compare
 
 MARKUP = "</pre></table><img src=x onerror=alert(1)><script>document.title='run'</script>"
@@ -23,6 +23,6 @@ def test_work_is_side_by_side_marked_and_only_text_and_no_student_sees_it(tmp_pa
     assert left.bounding_box()["y"] == right.bounding_box()["y"]
     assert right.inner_text() == f"Mine. {WORDS} {MARKUP}" and right.locator("mark").inner_text().startswith(WORDS)
     assert "Not compared: 1 student" in page.inner_text("body")
-    assert not page.locator("script, img").count() and not page.refused
+    assert page.locator("script, img").all_text_contents() == [SCRIPT] and not page.refused
     feedback = (course.path("feedback", "quiz", "bo") / "quiz.html").read_text(encoding="utf-8")
     assert "&gt;ana" not in feedback and "imilar" not in feedback

@@ -135,7 +135,9 @@ def parser() -> argparse.ArgumentParser:
     add("when", nargs="?", metavar="WHEN", help='"2026-10-31", "2026-10-31 17:00 Europe/Paris", "+2d" or "none"')
     add("--student", metavar="ID", help="set this student's own deadline")
 
-    add = command("report", "write the instructor's page on the class", "It links to each student's feedback.", "many")
+    add = command(
+        "report", "write the instructor's page on the class", "It rewrites and links to the feedback pages.", "many"
+    )
     add("--output", type=Path, metavar="FILE", help="default: report.html")
 
     add = command(

@@ -1,5 +1,7 @@
-"""The instructor's page on a class: what needs a person, how the marks fell, and who made which mistake."""
+"""The instructor's page on a class: what needs a person, how the marks fell, who made which mistake, and every mark."""
 
+import base64
+import hashlib
 import os
 import statistics
 from collections import defaultdict
@@ -17,6 +19,13 @@ from doublesix.pages.html import render
 from doublesix.similar import CAVEAT, Survey
 
 BINS = 10
+SCRIPT = """
+for (const link of document.querySelectorAll("a[target]")) {
+  link.search = new URL(document.baseURI).search;
+  link.target = "";
+}"""
+"""Jupyter Server gives out a file only for a referrer, which its sandbox withholds, or for the `_xsrf` in the query that
+JupyterLab opened the report with. Where JupyterLab runs no script, a link's `target` makes it say so and stay put."""
 
 
 @dataclass
@@ -29,15 +38,33 @@ class Group:
     where: str = ""
     example: str = ""
     students: dict[str, str] = field(default_factory=dict)
+    parts: dict[str, set[str]] = field(default_factory=dict)
+    """Of a named mistake, which is one group wherever it shows: who made it in each part."""
+
+
+@dataclass
+class StudentRow:
+    result: Result
+    pages: dict[str, str]
+    """The link for each notebook."""
+
+    def earned(self, by_hand: bool) -> float | None:
+        """None where no such part has a mark."""
+        checks = [check for check in self.result.checks if (check.status == "manual") == by_hand and not check.unmarked]
+        return sum(check.score for check in checks) if checks else None
 
 
 @dataclass
 class Summary:
     name: str
     max_score: float
-    scores: list[float]
+    rows: list[StudentRow]
     parts: dict[str, list[CheckResult]]
     groups: list[Group]
+
+    @property
+    def scores(self) -> list[float]:
+        return [row.result.score for row in self.rows if not row.result.problem]
 
     def of(self, kind: str) -> list[Group]:
         return [group for group in self.groups if group.kind == kind]
@@ -58,20 +85,23 @@ class Summary:
 def write_report(
     course: Course, classes: Mapping[str, Sequence[Result]], path: Path, similar: Mapping[str, Survey] = {}
 ) -> None:
-    """Feedback pages are written too where they are missing, out of date, or may show a mark that is held back."""
+    """The feedback pages that it links to are written afresh."""
     for name, results in classes.items():
-        write_feedback(course, name, results, keep_current=True)
+        write_feedback(course, name, results)
     summaries = [_summarise(course, name, results, path.resolve().parent) for name, results in classes.items()]
-    write_atomically(path, render("report.html", summaries=summaries, similar=similar, caveat=CAVEAT))
+    html = render("report.html", summaries=summaries, similar=similar, caveat=CAVEAT, script=SCRIPT)
+    digest = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
+    write_atomically(path, html.replace("default-src 'none';", f"default-src 'none'; script-src 'sha256-{digest}';", 1))
 
 
 def _summarise(course: Course, name: str, results: Sequence[Result], base: Path) -> Summary:
     groups: dict[tuple[str, ...], Group] = {}
-    parts = defaultdict(list)
+    parts, rows = defaultdict(list), []
     several = len({check.notebook for result in results for check in result.checks}) > 1
     for result in results:
         pages = {notebook: page_path(course, result, notebook) for notebook in {c.notebook for c in result.checks}}
         links = {notebook: quote(Path(os.path.relpath(page, base)).as_posix()) for notebook, page in pages.items()}
+        rows.append(StudentRow(result, {} if result.problem else dict(sorted(links.items()))))
         found = [(Group("problem", result.problem), "")] if result.problem else []
         found += [(Group("repair", note), min(links.values(), default="")) for note in result.repairs]
         for doubt, checks in result.doubts.items():
@@ -83,12 +113,13 @@ def _summarise(course: Course, name: str, results: Sequence[Result], base: Path)
             parts[prefix + check.id.removesuffix("_test")].append(check)
             found += [(group, links[check.notebook]) for group in _groups(check, prefix + check.part)]
         for one, link in found:
-            group = groups.setdefault((one.kind, one.title, one.where, one.example * (one.kind == "stale")), one)
-            group.students[result.student] = link
+            key = one.kind, one.title, one.where * (one.kind != "mistake"), one.example * (one.kind == "stale")
+            group = groups.setdefault(key, one)
+            group.students.setdefault(result.student, link)
+            group.parts.setdefault(one.where, set()).add(result.student)
             group.example = min(group.example, one.example, key=len)  # the least mixed with other mistakes
-    scores = [result.score for result in results if not result.problem]
     max_score = max((result.max_score for result in results), default=0)
-    return Summary(name, max_score, scores, parts, sorted(groups.values(), key=lambda group: -len(group.students)))
+    return Summary(name, max_score, rows, parts, sorted(groups.values(), key=lambda group: -len(group.students)))
 
 
 def _groups(check: CheckResult, where: str) -> list[Group]:
@@ -101,7 +132,7 @@ def _groups(check: CheckResult, where: str) -> list[Group]:
     elif check.unmarked:
         groups.append(Group("unmarked", "waiting for a marker.", where))
     elif check.status in ("failed", "partial") and UNANSWERED in check.mistakes:
-        groups.append(Group("mistake", "leave a part unanswered"))
+        groups.append(Group("mistake", "leave a part unanswered", where))
     elif check.status in ("failed", "partial"):
         named = [Group("mistake", mistake, where, check.message) for mistake in check.mistakes]
         groups += named or [Group("counterexample", check.message, where)]

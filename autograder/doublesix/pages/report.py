@@ -24,8 +24,8 @@ for (const link of document.querySelectorAll("a[target]")) {
   link.search = new URL(document.baseURI).search;
   link.target = "";
 }"""
-"""Jupyter Server gives out a file only for a referrer, which its sandbox withholds, or for the `_xsrf` in the query that
-JupyterLab opened the report with. Where JupyterLab runs no script, a link's `target` makes it say so and stay put."""
+"""Jupyter Server gives out a file only for a referrer, which its sandbox withholds, or for the `_xsrf` in the query
+that JupyterLab opened the report with. Where JupyterLab runs no script, a link's `target` makes it say so."""
 
 
 @dataclass

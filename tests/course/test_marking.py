@@ -10,6 +10,7 @@ from support.small import write_master
 
 from doublesix.course.current import standings
 from doublesix.course.folder import Course
+from doublesix.course.gradebook import read_comments
 from doublesix.course.marking import Conflict, Decision, Marking, State
 from doublesix.course.marking.rubric_changes import consequences
 from doublesix.course.provenance import tracker
@@ -135,6 +136,12 @@ def test_undo_puts_back_even_a_stale_mark_above_its_maximum(course, marking):
     stale = marking.states()["ana", WHY]
     assert not give(marking, "ana", 2).stale
     assert undo(marking, "ana", stale).points == 3 and checks(course)["ana"].stale
+
+
+def test_the_first_command_after_stock_nbgrader_changes_a_maximum_holds_the_mark_back(course, marking):
+    give(marking, "ana", 2)
+    quiz.nbgrader_release(course, why=2)
+    assert checks(course)["ana"].stale
 
 
 def test_of_markers_who_saw_the_same_mark_exactly_one_saves(course, marking):
@@ -274,3 +281,36 @@ def test_decisions_follow_a_renamed_student_and_notebook_and_a_cell_that_comes_b
     check = quiz.grade(course).results[0].checks[1]
     assert (check.notebook, check.score, [line.earned for line in check.rubric]) == ("exam", 2, [False, True])
     assert [(one.student, one.key) for one in marking.history()] == [("anna", "exam/why")]
+
+
+@pytest.mark.parametrize("key", [WHY, TEST])
+def test_a_comment_with_no_mark_is_held_back_while_its_answer_is_another(course, marking, key):
+    give(marking, "ana", None, key, comment="Say more.")
+    for work, comment in ({"total": "3 + 4", "why": "Other."}, ""), ({"why": "So says ana."}, "Say more."):
+        quiz.hand_in(course, "ana", **work)
+        quiz.grade(course)
+        assert checks(course, key)["ana"].comment == comment and marking.states()["ana", key].comment == "Say more."
+
+
+def test_an_old_comment_from_the_formgrader_goes_out_only_once_it_is_edited(course):
+    def sent(comment=None):
+        with course.gradebook() as book:
+            if comment:
+                book.find_comment("total", "quiz", "quiz", "ana").manual_comment = comment
+                book.db.commit()
+            return read_comments(book, "quiz").get(("ana", "quiz"))
+
+    assert sent("Add them.") == {"total": "Add them."}
+    quiz.hand_in(course, "ana", "3 + 4")
+    quiz.grade(course)
+    assert sent() is None and sent("Better.") == {"total": "Better."}
+
+
+def test_a_mark_on_a_missing_answer_does_not_hang_on_the_words_that_stand_in_for_it(course, marking, monkeypatch):
+    quiz.release(course, more=True)
+    quiz.grade(course)
+    give(marking, "ana", 1, "quiz/more")
+    monkeypatch.setattr("doublesix.repair.answers.FOR_MARKER", "*Pas de réponse ici.*")
+    assert not quiz.grade(course, force=True).results[0].stale
+    quiz.hand_in(course, "ana", "3 + 4", "So says ana.")
+    assert [check.id for check in quiz.grade(course).results[0].stale] == ["more"]

@@ -14,6 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from support import quiz
 
 from doublesix.course.deadlines import set_deadline
+from doublesix.course.marking import Conflict, Decision, Marking
 from doublesix.course.provenance.tracker import note_marks
 from doublesix.lms.export import export
 
@@ -42,6 +43,7 @@ class Term(RuleBasedStateMachine):
         self.students, self.due = {"ana": Student(), "bo": Student()}, False
         self.unseen = set()
         """What has happened since the last doublesix command."""
+        self.marking, self.on_screen = Marking(self.course, "quiz"), None
 
     def teardown(self):
         self.export()
@@ -69,6 +71,7 @@ class Term(RuleBasedStateMachine):
         self.grade()
         for name in self.students:
             self.mark(name, "why", 2)
+        self.open_in_the_desk("ana", "why")
 
     @rule(name=STUDENTS, total=st.sampled_from([7, 8]), why=st.sampled_from(["One.", "Two."]), late=st.booleans())
     def submit(self, name, total, why, late):
@@ -102,6 +105,30 @@ class Term(RuleBasedStateMachine):
         self.unseen.add("mark again" if cell in student.marks else "mark")
         quiz.mark(self.course, name, cell, score)
         student.marks[cell] = score, self.seen(student, cell)
+
+    @rule(name=STUDENTS, cell=st.sampled_from(["why", "total_test"]))
+    def open_in_the_desk(self, name, cell):
+        state = Marking(self.course, "quiz").states()[name, f"quiz/{cell}"]
+        self.unseen.clear()
+        self.on_screen = name, cell, state, self.seen(self.students[name], cell)
+
+    @precondition(lambda self: self.on_screen)
+    @rule(score=st.sampled_from([1, 2, None]), undo=st.booleans())
+    def decide_in_the_desk(self, score, undo):
+        """Anything may have happened since it was opened."""
+        name, cell, state, seen = self.on_screen
+        student, key = self.students[name], f"quiz/{cell}"
+        mark = (student.marks[cell][0], self.stale(student, cell)) if cell in student.marks else (None, False)
+        (now,) = self.marking.give([(Decision(name, key, score), state.version, state.answer)])
+        if seen != self.seen(student, cell) or (state.points, state.stale) != mark:
+            assert isinstance(now, Conflict)
+            return
+        self.on_screen = None
+        assert now.points == score
+        if undo:
+            self.marking.give([(Decision(name, key, state.points, stale=state.stale), now.version, now.answer)])
+        else:
+            student.marks[cell] = score, seen
 
     @rule(change=RELEASES | st.tuples(st.just("more"), st.booleans()))
     def release(self, change):

@@ -107,6 +107,24 @@ def parser() -> argparse.ArgumentParser:
     _grading_options(add)
 
     add = command(
+        "override",
+        "set one mark by hand, for a student or for all with the same mistake",
+        "The student is shown that a person changed it, and why. It is held back if their answer changes.",
+        "one",
+    )
+    add("student", metavar="STUDENT", help="a folder's name in submitted/")
+    add("check", metavar="CHECK", help="a check's id, as in the report; NOTEBOOK/ID if two notebooks have it")
+    add("points", metavar="POINTS", help='a number such as 2.5, or "none" to withdraw the mark by hand')
+    add("--why", default="", metavar="TEXT", help="the reason, for the student; needed with a number")
+    add(
+        "--same-mistake",
+        nargs="?",
+        const="",
+        metavar="NAME",
+        help="also for everyone with just this student's mistakes in that check; with NAME, for all who have that one",
+    )
+
+    add = command(
         "feedback",
         "write each student's feedback page",
         "One self-contained file for each notebook, in feedback/. Run it again after marking by hand.",

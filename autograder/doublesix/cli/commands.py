@@ -277,6 +277,12 @@ def report(assignments: list[str], output: Path | None) -> bool:
     return terminal.troubles([result for results in classes.values() for result in results])
 
 
+def override(assignment: str, student: str, check: str, points: str, why: str, same_mistake: str | None) -> bool:
+    from doublesix.cli.override import set_by_hand
+
+    return set_by_hand(assignment, student, check, points, why, same_mistake)
+
+
 def similar(assignments: list[str], json: bool) -> bool:
     from doublesix.cli.similar import list_similar
 

@@ -118,10 +118,13 @@ def troubles(results: Sequence[Result], named: bool = True) -> bool:
             note(f"{who}the mark on {check.id} is held back. {check.doubt}", "\n".join(check.findings))
         for check in result.faults:
             trace = "" if check.fault in shown else check.fault
-            note(f"{who}{check.id} has no mark, because its check failed. Mend the check, or mark it by hand.", trace)
+            note(
+                f"{who}{check.id} has no mark, because its check failed. Mend the check, or use `doublesix mark`.",
+                trace,
+            )
             shown.add(check.fault)
     if any(result.stale for result in results):
-        note("A stale mark is kept. In the formgrader, change it or, unless it says otherwise above, press Resolve.")
+        note("A stale mark is kept. To change it or let it stand, run: doublesix mark")
     if named and any(result.doubts for result in results):
-        note("To settle a part that needs a look, give its test cell a mark in the formgrader.")
+        note("To settle a part that needs a look, run: doublesix mark")
     return not any(result.needs_instructor for result in results)

@@ -83,6 +83,8 @@ def _standing(tracker: Tracker, records: Records, student: str) -> Result:
         else:
             _with_decision(check, records.state(student, key), records.rubric(key))
             _with_mark(check, marks.cells[key])
+            if known.outdates(key, check.comment):
+                check.comment = ""
     return result
 
 
@@ -104,8 +106,8 @@ def _with_mark(check: CheckResult, mark: CellMark) -> None:
         return
     if check.status == "error" and mark.manual is not None:
         check.message = SETTLED
-    elif check.status not in ("manual", "error") and mark.score != check.score and mark.by_hand:
-        still_true = max(mark.score, check.score) < check.max_score
+    elif not check.unmarked and mark.score != check.score and mark.by_hand:
+        still_true = check.status != "manual" and max(mark.score, check.score) < check.max_score
         said = f", and said:\n{check.message}" if still_true else "."
         check.automatic, check.message = (
             check.score,

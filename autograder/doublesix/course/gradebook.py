@@ -92,10 +92,14 @@ def comment_rows(book: Gradebook, assignment: str, student: str | None = None) -
 
 
 def read_comments(book: Gradebook, assignment: str) -> dict[tuple[str, str], dict[str, str]]:
-    """What the markers wrote, by (student, notebook) and cell id."""
+    """What the markers wrote on the present answers, by (student, notebook) and cell id."""
+    from doublesix.course import provenance  # which imports this module
+
+    rows = _rows(book, assignment, None, Comment, SubmittedAssignment.id, Comment.manual_comment)
+    known = provenance.load(book, list({submission for *_, submission, text in rows if text}))
     comments: dict[tuple[str, str], dict[str, str]] = {}
-    for student, notebook, cell, text in _rows(book, assignment, None, Comment, Comment.manual_comment):
-        if text:
+    for student, notebook, cell, submission, text in rows:
+        if text and not (submission in known and known[submission].outdates(key_of(notebook, cell), text)):
             comments.setdefault((student, notebook), {})[cell] = text
     return comments
 

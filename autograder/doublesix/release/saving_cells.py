@@ -116,6 +116,7 @@ def _new_key(key: Key, renamed: dict[str, str]) -> Key:
 def _follow(known: Provenance, renamed: dict[str, str]) -> None:
     known.removed = {_new_key(key, renamed): given for key, given in known.removed.items()}
     known.stale = {_new_key(key, renamed): stale for key, stale in known.stale.items()}
+    known.comments = {_new_key(key, renamed): remark for key, remark in known.comments.items()}
 
 
 def _rows_for(cells: list[NotebookNode]) -> dict[tuple[type, str], dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Finding the work for each answer whose own cell is blank or gone."""
 
+from dataclasses import replace
 from itertools import takewhile
 
 from doublesix.repair import code
@@ -44,7 +45,7 @@ def refer_to_marker(cells: list[Cell], slots: list[Slot], notes: Notes) -> None:
         else:
             doubtful = not stub or bool(strays or guessed)
         if doubtful:
-            cells.insert(_place(cells, slot), _stand_in(slot, FOR_MARKER))
+            cells.insert(_place(cells, slot), replace(_stand_in(slot, FOR_MARKER), for_marker=True))
             if stub:
                 cells.remove(stub)
             notes.add("Written answers that are blank, but may be in another cell, were left to the marker", slot)

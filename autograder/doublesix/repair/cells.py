@@ -60,6 +60,8 @@ class Cell:
     """Its nbgrader metadata."""
     attachments: dict[str, Any] = field(default_factory=dict)
     slot: Slot | None = None
+    for_marker: bool = False
+    """It is no answer, but stands in for one that may be in another cell."""
 
     @property
     def name(self) -> str:

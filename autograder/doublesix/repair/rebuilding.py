@@ -72,6 +72,8 @@ def _fill(cell: Cell, slot: Slot, notes: Notes) -> dict[str, Any]:
     master = slot.graded
     if slot.locked or (slot.answer and cell.is_stub(slot)):
         return _node(Cell(slot.kind, master.source, attachments=master.get("attachments", {})), master.metadata)
+    if cell.for_marker:
+        return _node(cell, {**master.metadata, "doublesix": {"stand_in": True}})
     source = cell.code if slot.kind == "code" else cell.source
     if slot.answer and slot.kind == "code":
         source, before = code.without_placeholder(source, slot.text), source

@@ -156,7 +156,7 @@ def _give(records: Records, decision: Decision, version: str, answer: str, behin
     if points is not None and not (stale and stale.score == points):
         _check_range(points, now.maximum, key)
     comment, why = (text.encode(errors="replace").decode() for text in (decision.comment, decision.why))
-    points = None if points is None else float(points)
+    points = None if points is None else float(abs(points))  # not -0
     records.write(replace(decision, points=points, items=items, comment=comment, why=why, stale=bool(stale)))
     return records.state(student, key)
 

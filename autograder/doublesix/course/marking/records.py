@@ -12,7 +12,7 @@ from doublesix.course import provenance
 from doublesix.course.gradebook import Key, Marks, comment_rows, set_flags
 from doublesix.course.marking import history, in_force
 from doublesix.course.marking.history import Decision, Past
-from doublesix.course.provenance import Basis, Provenance, Stale, by_hand
+from doublesix.course.provenance import Basis, Provenance, Remark, Stale, by_hand
 from doublesix.notebooks.rubrics import Rubric
 
 
@@ -79,7 +79,7 @@ class Records:
             why=last.why,
             who=last.who,
             when=last.when,
-            version=_token(number, mark.manual, mark.extra_credit, comment),
+            version=_token(number, mark.manual, mark.extra_credit, comment, key in known.stale),
             answer=_token(self._basis(student, key), ids, bool(known.stamp)),
             stale=key in known.stale,
             maximum=mark.maximum,
@@ -106,6 +106,10 @@ class Records:
         if row := self.comments.get((student, key)):  # nbgrader has none for a test cell, so the history keeps that
             self.book.db.query(Comment).filter_by(id=row.id).update({"manual_comment": decision.comment or None})
             self.comments[student, key] = row._replace(text=decision.comment)
+        if not decision.stale:
+            known.comments.pop(key, None)
+        if decision.comment and points is None:
+            known.comments[key] = Remark(decision.comment, key.partition("/")[2], self._basis(student, key).answer)
         provenance.save(self.book, marks.submission, known)
         self.note(decision, marks.submission, settled)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from nbgrader.api import Assignment, Gradebook, SubmittedAssignment
 from sqlalchemy import Column, MetaData, String, Table, Text, select
 
-from doublesix.course.gradebook import Key, Marks, read_marks
+from doublesix.course.gradebook import Key, Marks, key_of, read_marks
 
 _TABLE = Table(
     "doublesix_provenance",
@@ -35,6 +35,15 @@ class Stale(NamedTuple):
     extra_credit: float | None
 
 
+class Remark(NamedTuple):
+    """A comment, and the answer that it was written on."""
+
+    text: str
+    check: str
+    """The id of a cell whose Basis has that answer."""
+    answer: str
+
+
 @dataclass
 class Provenance:
     """Of one submission's marks. The digests are stored, so an upgrade must go on computing them in the same way."""
@@ -49,6 +58,14 @@ class Provenance:
     stale: dict[Key, Stale] = field(default_factory=dict)
     removed: dict[Key, dict[str, Any]] = field(default_factory=dict)
     """What markers gave to cells that a release has taken out, in case those come back."""
+    comments: dict[Key, Remark] = field(default_factory=dict)
+    """Of those that have no current mark by hand beside them, where it is known."""
+
+    def outdates(self, key: Key, text: str) -> bool:
+        """Whether this comment was written on another answer than there is now."""
+        remark = self.comments.get(key)
+        now = remark and self.shown.get(key_of(key.partition("/")[0], remark.check))
+        return bool(remark and now and remark.text == text and remark.answer != now.answer)
 
 
 def load(book: Gradebook, submissions: list[str]) -> dict[str, Provenance]:
@@ -59,6 +76,7 @@ def load(book: Gradebook, submissions: list[str]) -> dict[str, Provenance]:
         found[key] = known = Provenance(**json.loads(text))
         known.shown = {cell: Basis(*basis) for cell, basis in known.shown.items()}
         known.stale = {cell: Stale(Basis(*basis), *mark) for cell, (basis, *mark) in known.stale.items()}
+        known.comments = {cell: Remark(*remark) for cell, remark in known.comments.items()}
     return found
 
 

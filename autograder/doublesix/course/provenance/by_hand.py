@@ -2,6 +2,7 @@
 
 The formgrader does not say when a mark was given. But saving one lowers `needs_manual_grade`, and `nbgrader autograde`
 raises it again, which puts the two in order. We raise it on a stale mark, and the formgrader then offers "Resolve".
+The desk needs no such order: it brings the provenance up to date in the transaction that saves a mark.
 """
 
 import difflib
@@ -20,9 +21,10 @@ from doublesix.course.gradebook import CellMark, Key, Marks, is_blank, key_of
 from doublesix.course.provenance import Basis, Provenance, Stale
 from doublesix.grading.results import CheckResult
 from doublesix.notebooks.cells import cell_id
-from doublesix.repair.answers import FOR_MARKER
 
 _SHOWN_LINES = 20
+_UNTAGGED_STAND_IN = "*No answer was found here. It may be in another cell of this notebook.*"
+"""All that tells a stand-in from an answer in the notebooks of stored courses. It can never be reworded."""
 
 
 def bases(
@@ -38,7 +40,7 @@ def bases(
     found = {}
     for check in (check for check in checks if check.notebook in notebooks):
         cells = [cell for cell in notebooks[check.notebook].cells if not is_locked(cell) or is_solution(cell)]
-        own = [cell for cell in cells if cell_id(cell) == check.part and cell.source != FOR_MARKER]
+        own = [cell for cell in cells if cell_id(cell) == check.part and not _stands_in(cell)]
         work = own or [cell for cell in cells if not is_grade(cell)]
         prose = unquote("\n".join(cell.source for cell in work if cell.cell_type == "markdown"))
         linked = [folder / name for name in names if name not in given and _links_to(prose, name)]
@@ -48,6 +50,11 @@ def bases(
         automatic = None if check.status == "manual" or check.unmarked else check.score
         found[key_of(check.notebook, check.id)] = Basis(answer, check.max_score, automatic, files)
     return found
+
+
+def _stands_in(cell: NotebookNode) -> bool:
+    """Repair put it where a written answer is missing."""
+    return cell.metadata.get("doublesix") == {"stand_in": True} or cell.source == _UNTAGGED_STAND_IN
 
 
 def _links_to(prose: str, name: str) -> bool:
@@ -83,7 +90,10 @@ def restate(known: Provenance, fresh: Mapping[Key, Basis], tasks: Container[Key]
 
 
 def follow(known: Provenance, marks: Marks, fresh: Mapping[Key, Basis] | None, by_nbgrader: bool) -> dict[str, bool]:
-    """Bring `known` up to date, where `fresh` has replaced what the marker saw. Returns the flags to set, by grade."""
+    """Bring `known` and `marks` up to date, where `fresh` has replaced what the marker saw.
+
+    Returns the flags to set in the gradebook, by grade.
+    """
     flags, before = {}, known.shown
     seen = before if fresh is None else fresh
     known.shown = {key: seen[key]._replace(maximum=mark.maximum) for key, mark in marks.cells.items() if key in seen}
@@ -99,8 +109,11 @@ def follow(known: Provenance, marks: Marks, fresh: Mapping[Key, Basis] | None, b
             given_for = old.given_for if old and not _marked_again(old, mark, saved) else before.get(key, absent)
         if given_for != known.shown.get(key, absent):
             known.stale[key] = Stale(given_for, mark.manual, mark.extra_credit)
+        else:
+            known.comments.pop(key, None)  # its marker has seen the comment beside this answer
         if (old or key in known.stale) and mark.flagged != (key in known.stale):
             flags[mark.id] = not mark.flagged
+            marks.cells[key] = mark._replace(flagged=not mark.flagged)
     return flags
 
 
@@ -116,10 +129,7 @@ def what_changed(stale: Stale, now: Basis | None) -> tuple[str, str]:
     given += [f"{stale.extra_credit:g} of extra credit"] if stale.extra_credit else []
     gave = f"A marker gave {' and '.join(given)}"
     if now is None:
-        return (
-            f"{gave} in a notebook that is not handed in now. Resolve cannot settle this: change or clear the mark.",
-            "",
-        )
+        return f"{gave} in a notebook that is not handed in now. Change or clear the mark.", ""
     changes = {
         "the answer has changed": now.answer != then.answer,
         "a file that the answer links to has changed": now.files != then.files and now.answer == then.answer,
@@ -130,14 +140,14 @@ def what_changed(stale: Stale, now: Basis | None) -> tuple[str, str]:
     lines = [*difflib.unified_diff(then.answer.splitlines(), now.answer.splitlines(), n=0, lineterm="")][2:]
     lines = [f"{line[0]} {line[1:500]}" for line in lines if not line.startswith("@@")]
     lines[_SHOWN_LINES:] = [f"and {len(lines) - _SHOWN_LINES} more lines"] * (len(lines) > _SHOWN_LINES)
-    return f"{gave}, and since then {since}.{_if_resolve_fails(stale, now)}", "\n".join(lines)
+    return f"{gave}, and since then {since}.{_if_it_cannot_stand(stale, now)}", "\n".join(lines)
 
 
-def _if_resolve_fails(stale: Stale, now: Basis) -> str:
+def _if_it_cannot_stand(stale: Stale, now: Basis) -> str:
     if stale.score is None:
-        return " Resolve cannot settle this: give the cell a mark by hand as well, or change the extra credit."
+        return " To settle this, give the cell a mark by hand as well, or change the extra credit."
     if stale.score > now.maximum:
-        return f" Resolve cannot settle this: change the mark to {now.maximum:g} or less."
+        return f" To settle this, change the mark to {now.maximum:g} or less."
     return ""
 
 

@@ -4,7 +4,6 @@ import copy
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -12,8 +11,8 @@ from nbgrader.api import Gradebook
 
 from doublesix.course import provenance, saved_results, submissions
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, hold, key_of, read_comments, set_flags
-from doublesix.course.provenance import Basis, Provenance, by_hand, renames
+from doublesix.course.gradebook import CellMark, Key, Marks, Recorder, comment_rows, hold, key_of, set_flags
+from doublesix.course.provenance import Basis, Provenance, Remark, by_hand, renames
 from doublesix.course.provenance.automatic import Tests, made_from_submission
 from doublesix.errors import Problem, Refusal, log
 from doublesix.files import swap_in
@@ -54,7 +53,7 @@ class Tracker:
         """
         result, shown = marked.result, by_hand.bases(marked.notebooks, marked.result.checks, folder, self.tests.data)
         if marks := self._hold(result.student):
-            self._warn_of_comments(result, self.known.get(marks.submission, Provenance()).shown, shown)
+            self._note_comments(result, self.known.setdefault(marks.submission, Provenance(shown=shown)), shown)
             self._show(result, marks, shown)
             self.book.db.commit()
         marks = self._hold(result.student)  # and a marker may have come in between
@@ -90,25 +89,27 @@ class Tracker:
             raise Problem("Its notebook in autograded/ is damaged. Run `doublesix grade`.") from error
         return notebooks, checks
 
-    @cached_property
-    def _comments(self) -> dict[tuple[str, str], dict[str, str]]:
-        return read_comments(self.book, self.assignment)
-
-    def _warn_of_comments(self, result: Result, before: Mapping[Key, Basis], now: Mapping[Key, Basis]) -> None:
-        changed = {key for key in before.keys() & now.keys() if before[key].answer != now[key].answer}
-        parts = {(c.notebook, c.part) for c in result.checks if key_of(c.notebook, c.id) in changed}
-        for notebook, part in sorted(parts):
-            if part in self._comments.get((result.student, notebook), {}):
-                log.warning(
-                    "%s, %s: the answer in %s has changed, and still has a marker's comment. "
-                    "Read that in the formgrader before feedback goes out.", result.student, self.assignment, part,
-                )  # fmt: skip
+    def _note_comments(self, result: Result, known: Provenance, fresh: Mapping[Key, Basis]) -> None:
+        """The formgrader does not say which answer a comment is on, so note that before the answer is replaced."""
+        comments = comment_rows(self.book, self.assignment, result.student)
+        for check in result.checks:
+            key, part = key_of(check.notebook, check.id), key_of(check.notebook, check.part)
+            comment, before = comments.get((result.student, part)), known.shown.get(key)
+            if not (comment and comment.text and before and key in fresh and before.answer != fresh[key].answer):
+                continue
+            if part not in known.comments or known.comments[part].text != comment.text:
+                known.comments[part] = Remark(comment.text, check.id, before.answer)
+                if check.status != "manual":  # a question comes before a marker again, with its comment
+                    log.warning(
+                        "%s, %s: the answer in %s has changed, so a marker's comment on it is held back. "
+                        "To send it, edit it in the formgrader.", result.student, self.assignment, check.part,
+                    )  # fmt: skip
 
     def _is_behind(self, student: str) -> bool:
         """Most are not, and so need not keep a marker waiting."""
         marks = self.marks[student]
         stored = self.known.get(marks.submission, Provenance())
-        known = replace(stored, stale=dict(stored.stale))
+        known = replace(stored, stale=dict(stored.stale), comments=dict(stored.comments))
         if by_hand.follow(known, marks, None, by_nbgrader=False) or known != stored:
             return True
         with suppress(OSError):

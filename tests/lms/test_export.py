@@ -248,7 +248,7 @@ def test_filling_changes_one_cell_as_the_csv_module_sees_it(rows, separator, quo
     rows, text = [["id", *row] for row in rows], io.StringIO()
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
     sheet = Sheet(Path(), text.getvalue(), "utf-8", b"")
-    filled = sheet.filled(separator, 1, [(sheet.lines(separator)[-1], "7,5")])
+    filled = sheet.filled(separator, {sheet.lines(separator)[-1].number: {1: "7,5"}})
     rows[-1][1] = "7,5"
     assert list(csv.reader(io.StringIO(filled.decode(), newline=""), delimiter=separator)) == rows
 

@@ -143,6 +143,7 @@ def parser() -> argparse.ArgumentParser:
     add("--column", action="append", default=[], metavar="TITLE", help="the column to fill, once for each assignment")
     add("--output", type=Path, metavar="FILE", help="default: standard output, or a new file beside SHEET")
     add("--allow-unmarked", action="store_true", help="count unmarked written answers as 0 rather than stop")
+    add("--comments", action="store_true", help="add the markers' comments, and their reasons for changing a mark")
 
     add = command(
         "deadline",

@@ -230,7 +230,12 @@ def feedback(assignments: list[str], zip: str | None) -> bool:
 
 
 def export(
-    assignments: list[str], into: Path | None, column: list[str], output: Path | None, allow_unmarked: bool
+    assignments: list[str],
+    into: Path | None,
+    column: list[str],
+    output: Path | None,
+    allow_unmarked: bool,
+    comments: bool,
 ) -> bool:
     from doublesix.lms import export as marks
 
@@ -242,9 +247,11 @@ def export(
         raise Refusal(f"Give --column once for each assignment, in this order: {', '.join(names)}.")
     with course.lock():
         if len(assignments) == 1:
-            exported = marks.export(course, names[0], into, output, column[0] if column else None, allow_unmarked)
+            exported = marks.export(
+                course, names[0], into, output, column[0] if column else None, allow_unmarked, comments
+            )
         else:
-            exported = marks.export_term(course, names, into, output, column, allow_unmarked)
+            exported = marks.export_term(course, names, into, output, column, allow_unmarked, comments)
     if exported.path is None:
         sys.stdout.buffer.write(exported.data)
     tell = say if exported.path else note

@@ -46,6 +46,10 @@ class MarkColumn:
     points: str = ""
     obstacle: str = ""
     """Why a number cannot go here."""
+    feedback: int | None = None
+    """The column for what the student is told with this mark."""
+    feedback_format: int | None = None
+    """The column that says whether that is HTML."""
 
 
 @dataclass(eq=False)
@@ -99,10 +103,10 @@ class Sheet:
         """Those that are not blank."""
         return [line for line, _ in self._records(separator) if any(line.cells)]
 
-    def filled(self, separator: str, column: int, values: list[tuple[Line, str]]) -> bytes:
-        wanted = {line.number: value for line, value in values}
+    def filled(self, separator: str, values: dict[int, dict[int, str]]) -> bytes:
+        """`values` are by line number and column, and hold no quotation mark or line break."""
         texts = (
-            _with_cell(text, line.raw, separator, column, wanted[line.number]) if line.number in wanted else text
+            _with_cells(text, line.raw, separator, values[line.number]) if line.number in values else text
             for line, text in self._records(separator)
         )
         return self.bom + "".join(texts).encode(self.encoding)
@@ -115,12 +119,13 @@ class Sheet:
             done = reader.line_num
 
 
-def _with_cell(text: str, cells: list[str], separator: str, column: int, value: str) -> str:
+def _with_cells(text: str, cells: list[str], separator: str, values: dict[int, str]) -> str:
     """Counts separators, those within cells too, so that no other cell is quoted anew."""
     body = text.rstrip("\r\n")
-    pieces = body.split(separator) + [""] * (column + 1 - len(cells))
-    start, end = (n + "".join(cells[:n]).count(separator) for n in (column, column + 1))
-    pieces[start:end] = [f'"{value}"' if separator in value or pieces[start].lstrip().startswith('"') else value]
+    pieces = body.split(separator) + [""] * (max(values) + 1 - len(cells))
+    for column, value in sorted(values.items(), reverse=True):
+        start, end = (n + "".join(cells[:n]).count(separator) for n in (column, column + 1))
+        pieces[start:end] = [f'"{value}"' if separator in value or pieces[start].lstrip().startswith('"') else value]
     return separator.join(pieces) + text[len(body) :]
 
 

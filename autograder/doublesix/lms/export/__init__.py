@@ -21,8 +21,9 @@ def export(
     output: Path | None = None,
     column: str | None = None,
     allow_unmarked: bool = False,
+    comments: bool = False,
 ) -> Exported:
-    one = Class.read(course, assignment)
+    one = Class.read(course, assignment, comments)
     filled = one.fill(Sheet.read(into), column) if into else plain.by_part(one)
     filled.rows += one.remarks_on(filled.given, allow_unmarked)
     return _write(filled, into, output)
@@ -35,9 +36,10 @@ def export_term(
     output: Path | None = None,
     columns: Sequence[str] = (),
     allow_unmarked: bool = False,
+    comments: bool = False,
 ) -> Exported:
     """`columns` has a title for each assignment, or none."""
-    classes = [Class.read(course, name) for name in assignments]
+    classes = [Class.read(course, name, comments) for name in assignments]
     filled = _fill_all(classes, Sheet.read(into), columns) if into else plain.by_assignment(classes)
     for one in classes:
         filled.rows += _naming(one, one.remarks_on(filled.given, allow_unmarked))

@@ -22,8 +22,9 @@ class Packed:
     """Why each of the others is not in the zip."""
 
 
-def pack_feedback(course: Course, assignment: str, system: str) -> Packed:
-    title, results = system_named(system).title, standings(course, assignment)
+def pack_feedback(course: Course, assignment: str, system: str, only: str | None = None) -> Packed:
+    """The zip of `only` one student has a name of its own."""
+    title, results = system_named(system).title, standings(course, assignment, only)
     starts = {student: e.reply_to for student, e in current_entries(course, assignment).items() if e.system == system}
     if not starts:
         raise Refusal(
@@ -44,6 +45,6 @@ def pack_feedback(course: Course, assignment: str, system: str) -> Packed:
             else:
                 for page in pages:
                     pack.write(page, f"{starts[student]}{page.stem}-feedback.html")
-    path = course.root / f"{assignment}-{system}-feedback.zip"
+    path = course.root / "-".join(filter(None, [assignment, only, system, "feedback.zip"]))
     write_atomically(path, buffer.getvalue())
     return Packed(path, len(results) - len(skipped), skipped)

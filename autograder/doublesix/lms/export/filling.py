@@ -8,8 +8,9 @@ from pathlib import Path
 from doublesix.errors import Refusal
 from doublesix.grading.results import Result
 from doublesix.lms import names
+from doublesix.lms.export.comments import as_html, reads_the_same
 from doublesix.lms.export.matching import Sender, match
-from doublesix.lms.sheet import Line, MarkColumn, Sheet, SheetLayout, decimal_mark, number
+from doublesix.lms.sheet import MarkColumn, Person, Sheet, SheetLayout, decimal_mark, number
 from doublesix.lms.systems import read_layout
 
 _EXCUSED = {"ex", "excused", "exempt", "exempted"}
@@ -41,19 +42,29 @@ class Exported:
 
 
 def fill(
-    sheet: Sheet, assignment: str, wanted: str | None, senders: list[Sender], ready: dict[str, Result]
+    sheet: Sheet,
+    assignment: str,
+    wanted: str | None,
+    senders: list[Sender],
+    ready: dict[str, Result],
+    comments: dict[str, list[str]] | None,
 ) -> Exported:
     """A sender who is not `ready` is matched like any other, and their row stays as it is."""
     system, separator, layout = read_layout(sheet)
     column = _choose(sheet, layout, assignment, wanted)
     points = _points(sheet, column)
+    if comments is not None and column.feedback is None:
+        raise Refusal(
+            f"{sheet.path} has no column for feedback on {column.title!r}, so leave out --comments. "
+            f"For {system.title}: {system.for_comments}."
+        )
     samples = [column.points, *(person.line[c.index] for c in [column, *layout.columns] for person in layout.people)]
     decimal = decimal_mark(samples, separator)
     matches = match(system, layout.people, senders)
     advice = f"; name the right rows in teams/{assignment}.csv, on a line like: submission,username,username"
     filled = Exported(column=column.index)
     filled.rows += [StudentRemark(student, f"not matched: {why}{advice}", False) for student, why in matches.failures]
-    values: list[tuple[Line, str]] = []
+    values: dict[int, dict[int, str]] = {}
     alone = {s.student: s.entry.name for s in senders if s.entry and s.entry.system == system.name and not s.members}
     for person in layout.people:
         student, before = matches.rows.get(person), person.line[column.index]
@@ -77,12 +88,27 @@ def fill(
                 filled.rows.append(StudentRemark(str(person), team, False))
             filled.rows += [StudentRemark(str(person), f"{mark:f} {note}") for note in notes]
             filled.given.append(result)
-            values.append((person.line, f"{mark:f}".replace(".", decimal)))
-    filled.data = sheet.filled(separator, column.index, values)
+            values[person.line.number] = {column.index: f"{mark:f}".replace(".", decimal)}
+            if comments and comments[student]:
+                values[person.line.number] |= _feedback(person, column, as_html(comments[student]), filled.rows)
+    filled.data = sheet.filled(separator, values)
     scale = f"out of {points:g}" if points else "unscaled, as the sheet gives no points"
     count = f"{len(values)} of {len(layout.people)} rows"
+    if comments is not None:
+        count += f", {sum(column.feedback in cells for cells in values.values())} with comments,"
     filled.summary = f"{count} filled under {column.title!r}, {scale} ({system.title}). {system.on_upload}".strip()
     return filled
+
+
+def _feedback(person: Person, column: MarkColumn, text: str, remarks: list[StudentRemark]) -> dict[int, str]:
+    """The cells that give `text` to this person, unless the sheet already tells them something."""
+    if not (before := person.line[column.feedback]):
+        cells = [(column.feedback, text), (column.feedback_format, "HTML")]
+        return {index: value for index, value in cells if index is not None}
+    if not reads_the_same(before, text):
+        outcome = "comments left out: the sheet has other feedback, which stays; empty that cell to replace it"
+        remarks.append(StudentRemark(str(person), outcome, False))
+    return {}
 
 
 def _choose(sheet: Sheet, layout: SheetLayout, assignment: str, wanted: str | None) -> MarkColumn:

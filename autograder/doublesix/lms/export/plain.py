@@ -17,7 +17,8 @@ from doublesix.lms.export.matching import Sender
 from doublesix.lms.folders import name_of
 
 _WHO = ["student", "last_name", "first_name", "email"]
-Cell = str | float | None
+Cell = str | list[str] | float | None
+"""A list is a text of several lines."""
 
 
 def by_part(one: Class) -> Exported:
@@ -28,7 +29,8 @@ def by_part(one: Class) -> Exported:
         return f"{check.notebook}/{check.part}" if several else check.part
 
     parts = list(dict.fromkeys(title(check) for result in one.results for check in result.checks))
-    rows: list[Sequence[Cell]] = [[*_WHO, *parts, "late_penalty", "total", "max_score", "note"]]
+    said = {} if one.comments is None else {"comments": one.comments}
+    rows: list[Sequence[Cell]] = [[*_WHO, *parts, "late_penalty", "total", "max_score", "note", *said]]
     given = []
     for result, sender in zip(one.results, one.senders, strict=True):
         scores: dict[str, float] = defaultdict(float)
@@ -37,8 +39,9 @@ def by_part(one: Class) -> Exported:
                 scores[title(check)] += check.score
         marks = [*map(scores.get, parts), result.late_penalty, result.score]
         marks = [None] * len(marks) if result.needs_instructor else marks
+        comments = [each.get(result.student) for each in said.values()]
         for id_ in sender.members or [sender.student]:
-            rows.append([*_who(id_, one.students), *marks, result.max_score, _note(result, sender)])
+            rows.append([*_who(id_, one.students), *marks, result.max_score, _note(result, sender), *comments])
             given += [] if result.needs_instructor else [result]
     return _table(rows, given)
 
@@ -51,7 +54,9 @@ def by_assignment(classes: Sequence[Class]) -> Exported:
         for result, sender in zip(one.results, one.senders, strict=True):
             for id_ in dict.fromkeys(people.get(member, member) for member in sender.members or [sender.student]):
                 marks[id_].setdefault(one.assignment, []).append((result, sender))
-    rows: list[Sequence[Cell]] = [[*_WHO, *(one.assignment for one in classes), "total", "max_score", "note"]]
+    said = {one.assignment: one.comments for one in classes if one.comments is not None}
+    titles = [*(one.assignment for one in classes), "total", "max_score", "note", *(f"{n}_comments" for n in said)]
+    rows: list[Sequence[Cell]] = [[*_WHO, *titles]]
     given, remarks, most = [], [], sum(one.results[0].max_score for one in classes)
     for id_, own in sorted(marks.items()):
         scores, notes = dict[str, float](), {one.assignment: "No submission." for one in classes}
@@ -67,7 +72,8 @@ def by_assignment(classes: Sequence[Class]) -> Exported:
             remarks.append(StudentRemark(id_, "is known only as a team's member, and has a row by that name"))
         total = sum(scores.values()) if scores.keys() == own.keys() else None
         note = " ".join(f"{name}: {text}" for name, text in notes.items() if text)
-        rows.append([*_who(id_, students), *map(scores.get, notes), total, most, note])
+        comments = [said[name][own[name][0][0].student] if name in scores else None for name in said]
+        rows.append([*_who(id_, students), *map(scores.get, notes), total, most, note, *comments])
     return replace(_table(rows, given), rows=remarks)
 
 
@@ -106,7 +112,8 @@ def _table(rows: list[Sequence[Cell]], given: list[Result]) -> Exported:
 
 def _written(cell: Cell) -> str:
     """A spreadsheet takes a text that starts like this for a formula, and a terminal would obey control codes."""
-    if not isinstance(cell, str):
+    if not isinstance(cell, str | list):
         return "" if cell is None else f"{round(cell, 6):.12g}"
-    cell = re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", cell)
+    lines = [cell] if isinstance(cell, str) else cell
+    cell = "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line) for line in lines)
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -54,6 +54,9 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
     ]
     if not columns:
         return None
+    feedback = header.find("Feedback to Learner")
+    if feedback is not None and (before := [column for column in columns if column.index < feedback]):
+        before[-1].feedback, before[-1].feedback_format = feedback, header.find("Feedback Format")
     username = header.find("Username")
     people = []
     for line in lines:  # in every language the sheet starts with last name, first name and username
@@ -68,4 +71,11 @@ def _obstacle(kind: str) -> str:
     return f"is shown as {kind}; set its primary display to Score and download the sheet again" if other else ""
 
 
-BLACKBOARD = System("blackboard", "Blackboard", uploads, layout, for_times="write each one's timestamp.txt")
+BLACKBOARD = System(
+    "blackboard",
+    "Blackboard",
+    uploads,
+    layout,
+    for_times="write each one's timestamp.txt",
+    for_comments="download just that column, in English, with Include Comments for this Column ticked",
+)

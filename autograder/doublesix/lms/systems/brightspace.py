@@ -74,5 +74,6 @@ BRIGHTSPACE = System(
     uploads,
     layout,
     account_in_sheet=False,
+    for_comments="its import takes none, so send the pages that `doublesix feedback` writes",
     for_times="download again with English as your language",
 )

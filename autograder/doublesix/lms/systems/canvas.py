@@ -86,5 +86,6 @@ CANVAS = System(
     matched_by="user id",
     is_team=_is_team,
     flags_late=True,
+    for_comments="its import takes none, so send the pages with `doublesix feedback --zip canvas`",
     not_applicable="N/A in the sheet, so not assigned to them, or anonymous and not posted yet",
 )

@@ -39,6 +39,7 @@ def layout(header: Line, lines: list[Line]) -> SheetLayout | None:
         return None
     maximum = header.find("Maximum Grade") or grade + 1
     column = MarkColumn(grade, header[grade], "", next((line[maximum] for line in lines if number(line[maximum])), ""))
+    column.feedback = header.find("Feedback comments")
     if not column.points:
         column.obstacle = "has no maximum, as with a scale; set the assignment's grade type to Point"
     changeable = header.find("Grade can be changed") or maximum + 1
@@ -87,5 +88,6 @@ MOODLE = System(
     is_row_of=_is_row_of,
     capped=True,
     for_times="collect again with --worksheet and the assignment's grading worksheet",
+    for_comments="switch on the feedback type Feedback comments, and download the worksheet in English",
     on_upload="Upload it before any feedback zip, and once only: Moodle skips a row that changed after the download.",
 )

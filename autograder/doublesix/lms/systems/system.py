@@ -77,5 +77,7 @@ class System:
     flags_late: bool = False
     for_times: str = ""
     """How to get a time of handing in that is missing, if the system has any to give."""
+    for_comments: str = ""
+    """How to get a sheet with a column for feedback, or else get the comments to the students."""
     on_upload: str = ""
     """What to know before uploading a filled sheet."""

@@ -59,14 +59,14 @@ def assert_right(assignment: str, answers: Mapping[str, str] = {}, course: str |
 def assert_wrong(
     assignment: str,
     answers: Mapping[str, str],
-    loses: str | Collection[str],
+    loses: str | Collection[str] | Mapping[str, float],
     hint: str | Collection[str] = (),
     never: str = "",
     course: str | Path = ".",
 ) -> Result:
     """Exactly these answer cells lose points, and their messages match each `hint` but not `never`.
 
-    Those are regular expressions, in any letter case. A fault of the checks' or a doubt fails too.
+    `loses` may give the points of each. Hints are regular expressions, in any letter case. A fault or a doubt fails.
     """
     __tracebackhide__ = True
     result = grade(assignment, answers, course)
@@ -76,6 +76,9 @@ def assert_wrong(
     failures += [f"{check.id} has no mark" for check in result.checks if check.status == "error"]
     if parts != (expected := {loses} if isinstance(loses, str) else set(loses)):
         failures.append(f"points were lost in {sorted(parts)}, not in {sorted(expected)}")
+    elif isinstance(loses, Mapping):
+        cost = {part: round(sum(c.max_score - c.score for c in lost if c.part == part), 6) for part in loses}
+        failures += [f"{part} lost {cost[part]:g}, not {loses[part]:g}" for part in loses if cost[part] != loses[part]]
     hints = [hint] if isinstance(hint, str) else hint
     failures += [f"no message says {one!r}" for one in hints if not re.search(one, said, re.I | re.S)]
     if never and re.search(never, said, re.I | re.S):

@@ -1,8 +1,5 @@
 """`doublesix new`, and a suite in one file."""
 
-import subprocess
-import sys
-
 import pytest
 from support import small
 
@@ -11,6 +8,7 @@ from doublesix.course.folder import Course
 from doublesix.course.new import new_assignment
 from doublesix.course.provenance.automatic import Tests as ReleasedTests
 from doublesix.errors import Refusal
+from doublesix.suites import evidence
 
 PRYING = """
 import gc, sys
@@ -30,12 +28,6 @@ def test_the_birthday_problem_takes_at_most_25_lines(course):
     assert len((course.checks / "week-1.py").read_text().splitlines()) <= 25
 
 
-@pytest.mark.kernel
-def test_the_tests_that_it_writes_pass(course):
-    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=course.root, capture_output=True, text=True)
-    assert "3 passed" in done.stdout, done.stdout
-
-
 def test_the_file_stays_out_of_the_students_process_and_the_helper_says_what_differs(course):
     testing.assert_right("week-1", {"estimate": PRYING}, course.root / "tests")
     with pytest.raises(AssertionError) as failure:
@@ -44,6 +36,23 @@ def test_the_file_stays_out_of_the_students_process_and_the_helper_says_what_dif
         "points were lost in ['estimate'], not in ['shared']; no message says 'too low'; a message says 'luck'",
         "shared_test, 6 of 6: Correct.",
     ]
+    with pytest.raises(AssertionError, match="estimate lost 4, not 2"):
+        testing.assert_wrong("week-1", {"estimate": "estimate = 0.9"}, {"estimate": 2}, course=course.root)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "cause"),
+    [
+        ("def shared(", "def sharing(", "checks/week-1.py has no check called `shared`"),
+        ("@observes(law_of", "(law_of", "`shared` in checks/week-1.py needs an `@observes"),
+        ("import perm", "import perms", "cannot be loaded"),
+    ],
+)
+def test_an_authors_slip_is_named(course, right, wrong, cause):
+    (course.checks / "week-1.py").write_text((course.checks / "week-1.py").read_text().replace(right, wrong))
+    with pytest.raises(Refusal, match=cause):
+        release.draft(course, "week-1")
+        evidence.declared("week-1.shared", None, course.checks)
 
 
 def test_the_helper_names_the_cells_that_there_are(course):

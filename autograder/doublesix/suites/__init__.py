@@ -69,7 +69,13 @@ class Suite:
 
     def observations(self, check: str, values: Mapping[str, Any] | None) -> list[Observation]:
         """What this check's judge declares that it wants to see. Nothing if it has a probe of its own."""
-        declared = getattr(getattr(self.module("judges"), check), "observations", ())
+        if not (judge := getattr(self.module("judges"), check, None)):
+            raise Refusal(
+                f"checks/{self.path.name} has no check called `{check}`; write it, or correct the hidden line."
+            )
+        declared = getattr(judge, "observations", ())
+        if not declared and not self.has("probes"):
+            raise Refusal(f"`{check}` in checks/{self.path.name} needs an `@observes(...)` above it.")
         return [one if isinstance(one, Observation) else one(self.rules(values)) for one in declared]
 
 
@@ -78,7 +84,7 @@ class OneFileSuite(Suite):
 
     def module(self, name: str) -> ModuleType:
         if name == "probes":
-            raise LookupError(f"Each check in {self.path.name} needs an `@observes(...)` above it.")
+            raise ImportError(f"{self.path.name} has no probes")
         return super().module(self.name)
 
     def has(self, name: str) -> bool:

@@ -15,6 +15,7 @@ from doublesix.checking.observations import Observation, Seen
 from doublesix.checking.student import UNANSWERED
 from doublesix.checking.tuning import tuned
 from doublesix.checking.verdicts import Case, Doubt, Finding, Mistake, Verdict, tried
+from doublesix.errors import Refusal
 from doublesix.statements.failures import Cause
 from doublesix.suites import evidence
 
@@ -104,8 +105,8 @@ class NotebookJudge:
             if verdict.doubt:
                 return Ruling.waiting(float(score), verdict.doubt)
             return Ruling(float(score), verdict.message, tuple(verdict.mistakes), tuple(verdict.flags))
-        except Exception:
-            return Ruling(None, FAULT, fault=traceback.format_exc())
+        except Exception as error:
+            return Ruling(None, FAULT, fault=str(error) if isinstance(error, Refusal) else traceback.format_exc())
 
     def _verdict(self, suite: suites.Suite, name: str, rules: dict[str, Any] | None, found: dict[str, Any]) -> Verdict:
         self.earlier.pop(name, None)

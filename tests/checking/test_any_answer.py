@@ -36,7 +36,10 @@ def circular():
 
 ODDITIES = [
     *(Awkward, AwkwardList, circular, object, itertools.count, pd.DataFrame, pd.Series, collections.Counter),
-    *(lambda value=value: value for value in [..., print, int, np, pd.NA, pd.NaT, 10**400, 10**5000, "\ud800", np.ma.masked]),
+    *(
+        lambda value=value: value
+        for value in [..., print, int, np, pd.NA, pd.NaT, 10**400, 10**5000, "\ud800", np.ma.masked]
+    ),
     lambda: (x for x in [0.5]),
     lambda: range(10**12),
     lambda: np.broadcast_to(0.5, (10**6, 10**6)),
@@ -48,7 +51,13 @@ ODDITIES = [
     lambda: 5e-324,
 ]
 SCALARS = st.one_of(
-    st.none(), st.booleans(), st.integers(), st.floats(), st.complex_numbers(), st.text(max_size=4), st.binary(max_size=2)
+    st.none(),
+    st.booleans(),
+    st.integers(),
+    st.floats(),
+    st.complex_numbers(),
+    st.text(max_size=4),
+    st.binary(max_size=2),
 )
 
 
@@ -60,7 +69,9 @@ def containers(items):
 
 ARRAYS = arrays.arrays(arrays.scalar_dtypes(), arrays.array_shapes(min_dims=0, min_side=0, max_side=3))
 FLOATS = st.lists(st.floats(), max_size=3)
-VALUES = st.recursive(SCALARS | ARRAYS | FLOATS.map(pd.Series) | FLOATS.map(pd.DataFrame) | FLOATS.map(set), containers, max_leaves=4)
+VALUES = st.recursive(
+    SCALARS | ARRAYS | FLOATS.map(pd.Series) | FLOATS.map(pd.DataFrame) | FLOATS.map(set), containers, max_leaves=4
+)
 
 SLIP = {c.Mistake("A slip.", "slip", 0.5): 0.125}
 CHECKS = [

@@ -140,8 +140,9 @@ def describe(value: Any) -> str:
     """A short account of any value, for a message."""
     if value is None:
         return "None"
-    if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
-        return f"of type {type(value).__name__} with shape {shape}"
-    if callable(value):
-        return "a function"
-    return f"the {type(value).__name__} {reprlib.repr(value)}"
+    try:
+        if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
+            return f"of type {type(value).__name__} with shape {shape}"
+        return "a function" if callable(value) else f"the {type(value).__name__} {reprlib.repr(value)}"
+    except Exception:  # its attributes and its text are the student's code
+        return f"of type {type(value).__name__}"

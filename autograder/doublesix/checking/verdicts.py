@@ -133,7 +133,7 @@ class Case:
     def own(self, formula: Callable[..., Any], *names: str) -> Any:
         """What `formula` makes of the student's own values, or None if they lack one or it makes no sense there."""
         if all(name in self.seen for name in names):
-            with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+            with suppress(Exception):
                 return formula(*(self.seen[name] for name in names))
         return None
 

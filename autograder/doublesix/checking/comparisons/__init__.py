@@ -18,6 +18,8 @@ def stock_judge(judge: Callable[Concatenate[Seen, Arguments], Finding]) -> Calla
     def judging(seen: Seen, *args: Any, **options: Any) -> Verdict:
         if not isinstance(seen, Seen):
             raise TypeError(f"`{judge.__name__}` takes what was observed, such as `case.evidence`, not {seen!r:.60}")
+        if not seen.usable:
+            return tried(lambda: seen.value)
         verdicts = [tried(partial(judge, one, *args, **options)) for one in seen]
         worst = min(verdicts, key=lambda one: (one.share, bool(one.doubt), one.message == Verdict.message))
         return replace(worst, flags=(f"`{seen.name}` was typed in, not computed.",) * seen.typed + worst.flags)

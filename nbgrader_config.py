@@ -18,6 +18,13 @@ c.CourseDirectory.ignore = [
 # For `nbgrader autograde`: give slow simulations time.
 c.Execute.timeout = 180
 
+# For `nbgrader generate_feedback`: show no hidden test or mark scheme.
+c.GenerateFeedback.preprocessors = [
+    "nbgrader.preprocessors.GetGrades",
+    "doublesix.grading.stock_feedback.ClearSecrets",
+    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+]
+
 # For `doublesix grade`: what one cell may use. docs/running.md lists the other limits.
 c.DoubleSix.cell_seconds = 60
 # c.DoubleSix.memory_mb = 2048

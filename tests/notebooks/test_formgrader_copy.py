@@ -49,7 +49,7 @@ def test_a_rewritten_answer_keeps_its_words_formulas_and_pictures():
     text = f"**Seven**\n\n{RISKY}\n\n![](attachment:two%20words.png) <img src='attachment:a.png'>\n\n    a\n\n    b"
     shown = markdown2html_mistune(written(text).cells[0].source).replace("&#10;", "\n")
     assert all(part in shown for part in ["<strong>Seven</strong>", "$1 &lt; 2$", "gone.png is not in", "a\n\nb"])
-    assert shown.count(f'<img src="data:image/png;base64,{hostile.png()}">') == 2 and "script" not in shown
+    assert shown.count(f'<img src="data:image/png;base64,{hostile.png()}">') == 2 and "<script" not in shown
 
 
 @pytest.mark.parametrize("text", [text for text in hostile.MARKDOWN if "href{" in text])

@@ -43,7 +43,7 @@ _HEEDED = {
     "solution_directory source_with_tests_directory include max_file_size max_dir_size",
     "converters.GenerateAssignment": "force permissions preprocessors",
     "converters.Autograde": "force permissions exclude_overwriting",
-    "converters.GenerateFeedback": "force permissions",
+    "converters.GenerateFeedback": "force permissions preprocessors",
     "apps.ExportApp": "",
     "preprocessors.Execute": "timeout startup_timeout iopub_timeout raise_on_iopub_timeout shell_timeout_interval "
     "interrupt_on_timeout error_on_timeout execute_retries shutdown_kernel record_timing ipython_hist_file",

@@ -114,7 +114,7 @@ def _markdown(text: str, attachments: Mapping[str, Any], ids: Collection[str]) -
         safe.require_modest(pictures.PASTED.sub("", text))
         shown = MarkdownWithMath(_Renderer(attachments, ids), plugins=plugins).render(text)
         shown = re.sub(r"(<(?:br|hr|img)\b[^<>]*?) ?/>", r"\1>", safe.with_align(shown))
-        cleaned = _clean(shown, attachments)
+        cleaned = _clean(safe.spell_out(shown), attachments)
     except Exception:  # whatever stops us would stop the formgrader
         return _as_text(text)
     words = safe.TAG.sub("", shown)

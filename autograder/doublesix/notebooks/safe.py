@@ -19,6 +19,10 @@ _ATTRIBUTES = {
     "td": {"colspan", "rowspan", "align"},
     "th": {"colspan", "rowspan", "align"},
 }
+_KNOWN = "|".join(sorted({*_TAGS, "font", "small", "big", "style", "section", "colgroup", "col"}))
+_STRAY = re.compile(
+    rf"""(?i)<(?!!--|/?(?:{_KNOWN})(?:\s++(?:(?!on)[\w-]++\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]++)|open))*+\s*+/?>)"""
+)
 _SCHEMES = {"http", "https", "mailto", "data", "attachment"}
 _cleaner = nh3.Cleaner(tags=_TAGS, attributes=_ATTRIBUTES, url_schemes=_SCHEMES, link_rel=None)
 _FORMATTING = re.compile(r"(?i)<(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]")
@@ -46,6 +50,11 @@ def require_modest(markdown: str) -> None:
 def with_align(unsafe: str) -> str:
     """Markdown aligns a table's columns by a style, and no style is kept."""
     return re.sub(r'(<t[dh]) style="text-align:(\w+)"', r'\1 align="\2"', unsafe)
+
+
+def spell_out(unsafe: str) -> str:
+    """Show as text what `clean` would take out of prose, so that no word is lost from "a<b and c>d"."""
+    return _STRAY.sub("&lt;", unsafe)
 
 
 def clean(unsafe: str) -> str:

@@ -1,84 +1,138 @@
-"""A student's feedback page: marks by part, the messages, their own code and plots, the marker's comments."""
+"""A student's feedback page: each question, their own work and plots, its marks, and what the marker said."""
 
-import base64
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-import mistune
 from markupsafe import Markup
-from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
-from nbgrader.utils import is_locked, is_task
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
+from nbgrader.utils import is_locked, is_solution, is_task
 
 from doublesix.course import submissions
 from doublesix.course.folder import Course
-from doublesix.course.gradebook import read_comments
 from doublesix.course.provenance import old_pages
 from doublesix.files import write_atomically
-from doublesix.grading.cell_scores import error_text
 from doublesix.grading.results import CheckResult, Result
 from doublesix.notebooks import templates
 from doublesix.notebooks.cells import cell_id, headings, public_text
+from doublesix.pages import markup
 from doublesix.pages.html import render
 from doublesix.progress import track
-
-_markdown = mistune.create_markdown(escape=True, plugins=["table", "math"])
-_formatter = HtmlFormatter(linenos="inline")
-_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 
 
 @dataclass
 class Block:
     """One of the student's cells, with what was said about it."""
 
-    id: str
-    html: Markup
-    outputs: list[tuple[str, str]]
-    comment: str
+    html: Markup = Markup()
+    comment: str = ""
+    written: bool = False
     checks: list[CheckResult] = field(default_factory=list)
+
+
+@dataclass
+class Exercise:
+    """Prompts, and the student's cells below them."""
+
+    asked: Markup = Markup()
+    blocks: list[Block] = field(default_factory=list)
 
 
 @dataclass
 class Section:
     title: str
-    blocks: list[Block] = field(default_factory=list)
+    exercises: list[Exercise] = field(default_factory=lambda: [Exercise()])
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for exercise in self.exercises for block in exercise.blocks]
+
+    def ask(self, prompt: Markup) -> None:
+        if self.exercises[-1].blocks:
+            self.exercises.append(Exercise())
+        self.exercises[-1].asked += prompt
+
+    def answer(self, block: Block) -> Block:
+        self.exercises[-1].blocks.append(block)
+        return block
+
+
+class Prompt(NamedTuple):
+    source: str
+    title: str
+    """Its last heading, without the points."""
+    html: Markup
+
+
+class Prompts:
+    """The instructor's prose in a released notebook. Only that names a section, whatever headings a student writes."""
+
+    def __init__(self, released: Sequence[NotebookNode], folder: Path | None = None) -> None:
+        self.folder = folder
+        self.known: dict[tuple[str, str], Prompt] = {}
+        for cell in released:
+            if names := _names(cell):
+                self.known |= dict.fromkeys(names, self._prompt(cell))
+
+    def of(self, cell: NotebookNode) -> Prompt | None:
+        """The prompt that a graded notebook's cell is, or was before the student edited it."""
+        found = [self.known[name] for name in _names(cell) if name in self.known]
+        return found[0] if found else self._prompt(cell) if _names(cell) and is_locked(cell) else None
+
+    def _prompt(self, cell: NotebookNode) -> Prompt:
+        text, title = public_text(cell), headings(cell)[-1][1] if headings(cell) else ""
+        text = re.sub(rf"\A#+ +{re.escape(title)}(\n|\Z)", "", text)
+        html = markup.prose(text, cell.get("attachments", {}), self.folder) if text.strip() else Markup()
+        return Prompt(cell.source, re.sub(r"\s*\([\d.]+ points?\)|[`*]", "", title), html)
+
+
+def _names(cell: NotebookNode) -> list[tuple[str, str]]:
+    """What a prompt can be known by, the surest first."""
+    if cell.cell_type != "markdown" or is_solution(cell) or is_task(cell):
+        return []
+    names = {"grade_id": cell_id(cell), "source": cell.source, "id": cell.get("id", "")}
+    return [name for name in names.items() if name[1]]
 
 
 def page_path(course: Course, result: Result, notebook: str) -> Path:
     return course.path("feedback", result.assignment, result.student) / f"{notebook}.html"
 
 
-def write_feedback(course: Course, assignment: str, results: Sequence[Result], keep_current: bool = False) -> None:
-    """A page for each graded notebook of the class, where `nbgrader release_feedback` looks for it.
+def write_feedback(
+    course: Course, assignment: str, results: Sequence[Result], only: str | None = None, keep_current: bool = False
+) -> None:
+    """A page for each graded notebook of the class, or of `only` one student, where `release_feedback` looks for it.
 
     Old pages are withdrawn. A submission with a problem gets none, and one whose page cannot be written gets that as
     its problem.
     """
-    withdrawn = old_pages.withdraw(course, assignment, results)
+    withdrawn = old_pages.withdraw(course, assignment, results, only)
     if keep_current:
         written = {r.student for r in results if any(course.path("feedback", assignment, r.student).glob("*.html"))}
         written -= {*withdrawn}
         results = [result for result in results if result.needs_instructor or result.student not in written]
     results = [result for result in results if not result.problem]
-    with course.gradebook() as book:
-        comments = read_comments(book, assignment)
+    comments, release = old_pages.comments_by_student(course, assignment), course.path("release", assignment)
+    prompts = {name: Prompts(notebook.cells, release) for name, notebook in templates.read_notebooks(release).items()}
     for result in track(results, f"Writing feedback on {assignment}", len(results)):
         try:
-            _write_pages(course, result, comments)
+            _write_pages(course, result, prompts, comments.get(result.student, {}))
         except OSError as error:
             result.problem = submissions.problem(course, error)
 
 
-def _write_pages(course: Course, result: Result, comments: Mapping[tuple[str, str], dict[str, str]]) -> None:
-    where = result.assignment, result.student
-    for name, notebook in templates.read_notebooks(course.path("autograded", *where)).items():
-        html = page(result, name, notebook, comments.get((result.student, name), {}))
-        write_atomically(page_path(course, result, name), html)
+def _write_pages(course: Course, result: Result, prompts: Mapping[str, Prompts], comments: old_pages.Comments) -> None:
+    folder, marks = (
+        course.path("autograded", result.assignment, result.student),
+        old_pages.marks_digest(result, comments),
+    )
+    for name, notebook in templates.read_notebooks(folder).items():
+        checks = [check for check in result.checks if check.notebook == name]
+        sections = _sections(notebook, folder, prompts.get(name, Prompts([])), checks, comments.get(name, {}))
+        values = {"sections": sections, "marks": marks, "prose": markup.prose, "markup_style": markup.STYLE}
+        write_atomically(page_path(course, result, name), render("feedback.html", result=result, name=name, **values))
     _prepare_for_exchange(course, result)
 
 
@@ -96,56 +150,26 @@ def _prepare_for_exchange(course: Course, result: Result) -> None:
                 write_atomically(path, min(pages).read_bytes())
 
 
-def page(result: Result, name: str, notebook: NotebookNode, comments: dict[str, str]) -> str:
-    checks = [check for check in result.checks if check.notebook == name]
+def _sections(
+    notebook: NotebookNode, folder: Path, prompts: Prompts, checks: Sequence[CheckResult], comments: dict[str, str]
+) -> list[Section]:
     comments = comments | {key: "" for check in checks if check.stale for key in (check.id, check.part)}
     sections, blocks = [Section("")], {}
     for cell in notebook.cells:
-        key = cell_id(cell)
-        if title := section_title(cell):
-            sections.append(Section(title))
-        if is_task(cell) or (not is_locked(cell) and (key or cell.source.strip())):
-            blocks[key] = Block(key, _source(cell), [*_outputs(cell)], comments.get(key, ""))
-            sections[-1].blocks.append(blocks[key])
+        key, prompt = cell_id(cell), prompts.of(cell)
+        if prompt and prompt.title:
+            sections.append(Section(prompt.title))
+        section = sections[-1]
+        if prompt:
+            section.ask(prompt.html)
+        if is_task(cell):
+            section.ask(markup.cell(cell, folder))
+        own = not is_locked(cell) and (key or cell.source.strip()) and not (prompt and prompt.source == cell.source)
+        if own or is_task(cell):
+            html, written = markup.cell(cell, folder) if own else Markup(), bool(key) and cell.cell_type != "code"
+            blocks[key] = section.answer(Block(html, comments.get(key, ""), written))
         for check in (check for check in checks if check.id == key):
             if check.part not in blocks:
-                blocks[check.part] = Block(check.part, Markup(), [], "")
-                sections[-1].blocks.append(blocks[check.part])
+                blocks[check.part] = section.answer(Block())
             blocks[check.part].checks.append(check)
-    sections = [section for section in sections if section.blocks]
-    marks, style = old_pages.marks_digest(result), _formatter.get_style_defs()
-    return render("feedback.html", result=result, name=name, sections=sections, marks=marks, code_style=style)
-
-
-def section_title(cell: NotebookNode) -> str:
-    """The last heading in a prompt, without its points."""
-    titles = [] if is_task(cell) else headings(cell)
-    return re.sub(r"\s*\([\d.]+ points?\)|[`*]", "", titles[-1][1]) if titles else ""
-
-
-def _source(cell: NotebookNode) -> Markup:
-    if cell.cell_type == "code":
-        return Markup(highlight(cell.source, PythonLexer(stripnl=False), _formatter))
-    html = str(_markdown(public_text(cell)))
-    for name, bundle in cell.get("attachments", {}).items():
-        html = html.replace(f'src="attachment:{name}"', f'src="{_image(bundle)}"')
-    return Markup(f'<div class="prose">{html}</div>')
-
-
-def _outputs(cell: NotebookNode) -> Iterator[tuple[str, str]]:
-    """(kind, content). A student's HTML output is shown by its text form, so that nothing of theirs is markup."""
-    for output in cell.get("outputs", []):
-        if output.output_type == "error":
-            yield "error", error_text(output)
-        elif image := _image(output.get("data", {})):
-            yield "image", image
-        elif text := output.get("text") or output.get("data", {}).get("text/plain"):
-            yield "text", strip_ansi(str(text))
-
-
-def _image(bundle: NotebookNode) -> str:
-    for kind in _IMAGES:
-        if isinstance(data := bundle.get(kind), str):
-            encoded = base64.b64encode(data.encode(errors="replace")).decode() if "svg" in kind else data
-            return f"data:{kind};base64,{re.sub('[^A-Za-z0-9+/=]', '', encoded)}"
-    return ""
+    return [section for section in sections if section.blocks]

@@ -10,7 +10,8 @@ from latex2mathml.converter import convert_to_element
 
 PATTERN = r"""
     \$\$(?P<display>.{1,4000}?)\$\$
-  | \\\\?\[(?=[^\]]{0,200}[\\^_=][^\]])(?P<bracketed>.{1,4000}?)\\\\?\]
+  | (?!\\\[(?!\w_)[\w\ ,.-]*+\\\])                  # Markdown's own escape: \[1\]
+    \\\\?\[(?P<bracketed>.{1,4000}?)\\\\?\]
   | \\\\?\((?P<bracketed_inline>.{1,4000}?)\\\\?\)
   | (?P<environment>\\begin\{(?P<name>[A-Za-z]+\*?)\}.{0,4000}?\\end\{(?P=name)\})
   | (?!\$\d[^$\\]*(?:\$\d|[\s(]\$[\w\\]))           # money: $100 and $50; $100, so $x$
@@ -30,6 +31,7 @@ _WORDS = {
 _LENGTHS = {"width", "linethickness", "minsize", "maxsize"}
 _ENVIRONMENTS = {"align": "align*", "aligned": "align*", "alignat": "align*", "eqnarray": "align*", "split": "align*"}
 _ENVIRONMENTS |= dict.fromkeys(("equation", "displaymath", "gather", "gathered", "multline"), "matrix")
+_ARGUMENTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "munder", "mover"), 2) | {"msubsup": 3, "munderover": 3}
 _MACRO = re.compile(r"\\(?:def|(?:re)?newcommand|newenvironment)(?![a-z])")
 _BREAKS = {*"=≈+<>≤≥⇒⟹"}
 _DEEPEST = 40
@@ -70,6 +72,8 @@ def _tidy(element: Element, depth: int = 0) -> None:
     """Leave plain text and modest lengths. The library writes entities, and passes on unknown commands."""
     if depth > _DEEPEST or (element.tag == "mi" and re.match(r"\\.|&$", element.text or "")):
         raise ValueError(element.text)
+    if len(element) != _ARGUMENTS.get(element.tag, len(element)):
+        raise ValueError(element.tag)
     element.text = html.unescape(element.text or "")
     if element.tag == "mtext":
         element.text = re.sub(r"\\([$%&_#{}])", r"\1", element.text)

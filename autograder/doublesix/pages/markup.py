@@ -59,7 +59,7 @@ def cell(cell: NotebookNode, folder: Path | None = None, outputs: bool = True) -
 def output(output: NotebookNode, folder: Path | None = None) -> Markup:
     if output.output_type == "error":
         return Markup('<pre class="output raised">{}</pre>').format(error_text(output))
-    data = output.get("data", {})
+    data = {kind: value for kind, value in output.get("data", {}).items() if isinstance(value, str)}
     if picture := pictures.of_bundle(data):
         shown = Markup('<img alt="A figure" src="{}">').format(picture)
     elif text := data.get("text/markdown") or data.get("text/latex"):
@@ -103,7 +103,7 @@ class _Prose:
         text = _FORMULA.sub(
             lambda found: self._set_aside(found) if found["formula"] or found["dollar"] else found[0], text
         )
-        return self._finish(str(_markdown(text.encode(errors="replace").decode())))
+        return self._finish(safe.spell_out(str(_markdown(text.encode(errors="replace").decode()))))
 
     def of_html(self, text: str) -> Markup:
         return self._finish(_SLOT.sub(self._set_aside, text))

@@ -22,7 +22,7 @@ from doublesix.grading.cell_scores import error_text
 from doublesix.grading.results import CheckResult, Result
 from doublesix.grading.submission import Marked, mark
 from doublesix.notebooks.cells import cell_id, check_line, is_test, points
-from doublesix.pages.feedback import section_title
+from doublesix.pages.feedback import Prompts
 from doublesix.running.runner import Runner
 
 _COMMENT = re.compile(r"\s*(#.*)?")
@@ -53,7 +53,7 @@ def find_hints(runner: Runner, assignment: Assignment, files: Sequence[Path], re
     statuses = {(check.notebook, check.id): check.status for check in real.checks}
     checks = {(check.notebook, check.id): check for check in told.result.checks}
     hints = Hints([], [])
-    for name, section, cell in _cells(told.notebooks):
+    for name, section, cell in _cells(told.notebooks, assignment):
         if is_test(cell) and points(cell):
             status, check = statuses[name, cell_id(cell)], checks[name, cell_id(cell)]
             status = "blank" if UNANSWERED in check.mistakes and status == "failed" else status
@@ -88,12 +88,13 @@ def _without_secrets(assignment: Assignment) -> tuple[Assignment, bool]:
     return replace(assignment, templates=templates), found
 
 
-def _cells(notebooks: dict[str, NotebookNode]) -> Iterator[tuple[str, str, NotebookNode]]:
+def _cells(notebooks: dict[str, NotebookNode], assignment: Assignment) -> Iterator[tuple[str, str, NotebookNode]]:
     """Each with its notebook's name, and the heading that it stands under."""
     for name, notebook in notebooks.items():
-        title = ""
+        title, prompts = "", Prompts(assignment.templates[name].released.cells)
         for cell in notebook.cells:
-            title = section_title(cell) or title
+            if prompt := prompts.of(cell):
+                title = prompt.title or title
             yield name, f"{name}.ipynb: {title}".removesuffix(": ") if len(notebooks) > 1 else title, cell
 
 

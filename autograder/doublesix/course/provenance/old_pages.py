@@ -8,18 +8,36 @@ from pathlib import Path
 
 from doublesix.course import submissions
 from doublesix.course.folder import Course
+from doublesix.course.gradebook import read_comments
 from doublesix.errors import log
 from doublesix.files import write_atomically
 from doublesix.grading.results import Result
 
 _LABEL = re.compile(rb'<meta name="doublesix-marks" content="(\w+)">')
+_HEAD_BYTES = 2048
+
+Comments = Mapping[str, dict[str, str]]
+"""One student's, by notebook and cell id."""
 
 
-def marks_digest(result: Result) -> str:
-    """A page carries it, to say which marks it shows."""
+def comments_by_student(course: Course, assignment: str) -> dict[str, dict[str, dict[str, str]]]:
+    found: dict[str, dict[str, dict[str, str]]] = {}
+    with course.gradebook() as book:
+        for (student, notebook), comments in read_comments(book, assignment).items():
+            found.setdefault(student, {})[notebook] = comments
+    return found
+
+
+def marks_digest(result: Result, comments: Comments) -> str:
+    """A page carries it, to say which marks it shows, and with which comments, rubric items and reasons."""
     parts = sorted((c.notebook, c.id, float(c.score), float(c.max_score), c.unmarked, c.stale) for c in result.checks)
-    facts = [result.student, result.problem, float(result.max_score), float(result.late_penalty), parts]
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+    facts: list[object] = [result.student, result.problem, float(result.max_score), float(result.late_penalty), parts]
+    for check in sorted(result.checks, key=lambda check: (check.notebook, check.id)):
+        if check.rubric or check.comment or check.why:
+            items = [(item.text, float(item.points), item.earned) for item in check.rubric]
+            facts.append([check.notebook, check.id, items, check.comment, check.why])
+    facts += [comments] * bool(comments)
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
 def withdraw(
@@ -34,11 +52,12 @@ def withdraw(
     `results` are of the whole class, or of `only` that student. `before` has them as they stood before grading.
     """
     now, moved = {result.student: result for result in results}, []
+    comments = comments_by_student(course, assignment)
     for student in [only] if only else submissions.students(course, assignment, "feedback"):
-        result = now.get(student)
+        result, said = now.get(student), comments.get(student, {})
         try:
             for page in sorted(course.path("feedback", assignment, student).glob("*.html")):
-                if not (result and _is_current(course, page, result, before.get(student, result))):
+                if not (result and _is_current(course, page, result, before.get(student, result), said)):
                     kept = course.state / "previous" / "feedback" / assignment / student / page.name
                     write_atomically(kept, page.read_bytes())
                     page.unlink()
@@ -60,12 +79,12 @@ def announce(assignment: str, students: Sequence[str]) -> None:
         )  # fmt: skip
 
 
-def _is_current(course: Course, page: Path, result: Result, before: Result) -> bool:
+def _is_current(course: Course, page: Path, result: Result, before: Result, comments: Comments) -> bool:
     """A page from stock nbgrader does not say what it shows, so it stays until we see something change."""
-    digest = marks_digest(result)
-    if result.problem or marks_digest(before) != digest:
+    if result.problem or marks_digest(before, comments) != (digest := marks_digest(result, comments)):
         return False
-    if label := _LABEL.search(page.read_bytes()):
-        return label[1].decode() == digest
+    with page.open("rb") as file:
+        if label := _LABEL.search(file.read(_HEAD_BYTES)):
+            return label[1].decode() == digest
     notebook = course.path("autograded", result.assignment, result.student) / f"{page.stem}.ipynb"
     return notebook.exists() and not result.stale

@@ -100,19 +100,13 @@ def page_path(course: Course, result: Result, notebook: str) -> Path:
     return course.path("feedback", result.assignment, result.student) / f"{notebook}.html"
 
 
-def write_feedback(
-    course: Course, assignment: str, results: Sequence[Result], only: str | None = None, keep_current: bool = False
-) -> None:
+def write_feedback(course: Course, assignment: str, results: Sequence[Result], only: str | None = None) -> None:
     """A page for each graded notebook of the class, or of `only` one student, where `release_feedback` looks for it.
 
     Old pages are withdrawn. A submission with a problem gets none, and one whose page cannot be written gets that as
     its problem.
     """
-    withdrawn = old_pages.withdraw(course, assignment, results, only)
-    if keep_current:
-        written = {r.student for r in results if any(course.path("feedback", assignment, r.student).glob("*.html"))}
-        written -= {*withdrawn}
-        results = [result for result in results if result.needs_instructor or result.student not in written]
+    old_pages.withdraw(course, assignment, results, only)
     results = [result for result in results if not result.problem]
     comments, release = old_pages.comments_by_student(course, assignment), course.path("release", assignment)
     prompts = {name: Prompts(notebook.cells, release) for name, notebook in templates.read_notebooks(release).items()}

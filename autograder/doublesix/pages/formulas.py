@@ -77,6 +77,8 @@ def _tidy(element: Element, depth: int = 0) -> None:
     element.text = html.unescape(element.text or "")
     if element.tag == "mtext":
         element.text = re.sub(r"\\([$%&_#{}])", r"\1", element.text)
+    elif element.tag == "mi" and element.text.isascii() and len(element.text) > 1:  # log and sin stand apart
+        element.text = f"\u2009{element.text}\u2009"
     for name in _LENGTHS & element.attrib.keys():
         if not re.fullmatch(r"0|[0-3]?(\.\d+)?(em|ex|pt|px)", element.attrib[name]):
             del element.attrib[name]

@@ -11,6 +11,8 @@ from doublesix.checking._drawings.artists import Floats, Plot, Series, joined
 
 UNREAD = "The plot is an image, or is made of shapes that the grader cannot turn back into numbers."
 
+label_numbers, rounding = bins.numbers, bins.rounding
+
 
 def pieces(plot: Plot) -> Iterator[Series]:
     """Each series as it was drawn, and then each kind's series as one, for a plot drawn a colour at a time."""

@@ -39,13 +39,16 @@ class Verdict:
 
 
 class Mistake(Exception):
-    """Something of the student's that is wrong. `name` completes "31 students …", and `cost` is a share of the part."""
+    """Something of the student's that is wrong. `name` completes "31 students …", and `cost` is a share of the part.
 
-    cost = 1.0
+    `kind` is a judge's own word for it, by which it knows the same mistake where it has another name or message.
+    """
 
-    def __init__(self, message: str, name: str = "", cost: float = 1.0) -> None:
+    cost, kind = 1.0, ""
+
+    def __init__(self, message: str, name: str = "", cost: float = 1.0, kind: str = "") -> None:
         super().__init__(message)
-        self.message, self.name, self.cost = message, name, cost
+        self.message, self.name, self.cost, self.kind = message, name, cost, kind
 
     def verdict(self, share: float | None = None) -> Verdict:
         share = max(0.0, 1 - self.cost) if share is None else share
@@ -124,9 +127,12 @@ class Case:
     def passed(self, check: str) -> bool:
         return check in self.verdicts and self.verdicts[check].right
 
+    def named(self, mistake: Mistake) -> bool:
+        return any(mistake.name in verdict.mistakes for verdict in self.verdicts.values())
+
     def once(self, mistake: Mistake) -> Mistake:
         """The mistake, at no cost if an earlier check has named it."""
-        if not any(mistake.name in verdict.mistakes for verdict in self.verdicts.values()):
+        if not self.named(mistake):
             return mistake
         return Mistake(f"{mistake.message} (This has cost points already, and costs no more here.)", mistake.name, 0)
 

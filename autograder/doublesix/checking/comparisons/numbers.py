@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from doublesix.checking import chance
 from doublesix.checking.comparisons import at, stock_judge
 from doublesix.checking.matrices import agrees
@@ -45,8 +47,12 @@ class Answer(NamedTuple):
 
 def rounding(value: float, places: int) -> float:
     """How far a value may be from the number that was rounded to it, at so many decimal places or more."""
-    digits = (n for n in range(places, 9) if abs(round(value, n) - value) < 1e-9)
+    digits = (n for n in range(places, 9) if _written(round(value, n), value))
     return 0.5 / 10 ** next(digits, 9) + 1e-7 * max(1, abs(value))  # the last term is for single precision
+
+
+def _written(rounded: float, value: float) -> bool:
+    return abs(rounded - value) < 1e-9 or float(np.float32(rounded)) == value
 
 
 def explain(

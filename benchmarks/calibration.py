@@ -65,12 +65,12 @@ def demere() -> Iterator[Test]:
     def on(test: Any, spoil: Any = None) -> Callable[[Rng, float, float], Any]:
         return lambda rng, error, alpha: test(rolled(rng, error, spoil), alpha)
 
-    yield Test("faces", dice.FACES, on(dice.faces, sixes), "one die is set to 6 in {} of rolls")
-    yield Test("pairs", dice.PAIRS, on(dice.pairs, copies), "one die copies the other in {} of rolls")
-    yield Test("succession", dice.SUCCESSION, on(dice.succession, sticks), "one die is kept in {} of rolls")
-    yield Test("double sixes per round", dice.WINS, wins, "{} of wins are lost")
-    yield Test("repeats", dice.REPEATS, on(dice.repeats))
-    yield Test("evenness", dice.EVENNESS, on(dice.evenness))
+    yield Test("faces", dice.ALPHA.faces, on(dice.faces, sixes), "one die is set to 6 in {} of rolls")
+    yield Test("pairs", dice.ALPHA.pairs, on(dice.pairs, copies), "one die copies the other in {} of rolls")
+    yield Test("succession", dice.ALPHA.succession, on(dice.succession, sticks), "one die is kept in {} of rolls")
+    yield Test("double sixes per round", dice.ALPHA.wins, wins, "{} of wins are lost")
+    yield Test("repeats", dice.ALPHA.repeats, on(dice.repeats))
+    yield Test("evenness", dice.ALPHA.evenness, on(dice.evenness))
 
 
 def miniopoly() -> Iterator[Test]:

@@ -13,7 +13,7 @@ from support.harness import grade, lost, notebook
 
 from doublesix.assignments.demere import judges, probes
 from doublesix.assignments.demere.probes import file_log
-from doublesix.checking import Case, Doubt, Mistake, Student
+from doublesix.checking import Case, Student, tried
 from doublesix.suites import evidence
 
 COUNTED = edit(SIMULATE, "    n =", "    note(0)\n    n =")
@@ -44,16 +44,17 @@ def run(tmp_path, monkeypatch):
 
 
 def verdicts(student, *checks):
-    earlier, doubts, found = {}, {}, []
-    for check in checks:
-        try:
-            seen = evidence.decode(evidence.encode(getattr(probes, check)(student)))
-            found.append(getattr(judges, check)(Case(seen, None, dict(earlier), dict(doubts))))
-            earlier[check] = seen
-        except (Mistake, Doubt) as raised:
-            found.append(raised.verdict())
-        doubts |= {check: found[-1].doubt} if found[-1].doubt else {}
-    return found
+    earlier, doubts, found = {}, {}, {}
+
+    def check(name):
+        seen = evidence.decode(evidence.encode(getattr(probes, name)(student)))
+        case, earlier[name] = Case(seen, None, dict(earlier), dict(doubts), dict(found)), seen
+        return getattr(judges, name)(case)
+
+    for name in checks:
+        found[name] = tried(check, name)
+        doubts |= {name: found[name].doubt} if found[name].doubt else {}
+    return list(found.values())
 
 
 def verdict(student, check):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from doublesix.assignments.demere import judges, rules
 from doublesix.assignments.demere.judges import dice
 from doublesix.assignments.demere.rules import COUNT, DIE_1, DIE_2, DOUBLES, ROLL, ROUND, SIXES, WINNER
-from doublesix.checking import Case, Mistake, chance
+from doublesix.checking import Case, chance, tried
 
 SIZE = 240_000
 
@@ -30,10 +30,7 @@ def files(faces):
 def judged(judge, columns, rolls=None):
     evidence = {"columns": columns, "rows": len(next(iter(columns.values()))), "rolls": rolls, "headed": True}
     evidence |= {"unreadable": dict.fromkeys(columns, "n/a"), "misnamed": {}, "habits": [], "failure": None}
-    try:
-        return judge(Case(evidence))
-    except Mistake as mistake:
-        return mistake.verdict()
+    return tried(judge, Case(evidence))
 
 
 def shares(rolls, rounds):
@@ -47,7 +44,7 @@ def test_the_exact_answers_agree_with_an_independent_calculation():
 
 
 def test_the_tests_keep_within_the_budget():
-    spent = dice.FACES + dice.PAIRS + dice.SUCCESSION + dice.WINS + dice.REPEATS + dice.EVENNESS
+    spent = sum(vars(dice.ALPHA).values())
     assert spent <= chance.BUDGET * (1 + 1e-12)
 
 

@@ -1,18 +1,15 @@
 """What judging the two files has in common: their headers, their numbering, and pointing to a row."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from doublesix.checking import Finding, Mistake, tried
 from doublesix.checking.tables import UNREADABLE
 from ..rules import ROLL, ROLLS, ROUND, ROUNDS, ROUNDS_FILE, SIXES, WINNER, DataFile
-from .deductions import Deduction, complaints
-
-HABIT, NUMBERING = 0.1, 0.3
-"""Shares of a file's points."""
+from .costs import COSTS
 
 FEWEST_ROUNDS = 10
 
@@ -63,27 +60,27 @@ class Contents:
     def cell(self, name: str, row: int) -> str:
         return f"{self.place(row)}, `{name}` is {self.shown(name, row)}"
 
-    def lacks(self, name: str, cost: float) -> Deduction:
-        return Deduction(cost, f"{self.file.name} has no column `{name}`.", "leave out a column")
+    def lacks(self, name: str, cost: float) -> Mistake:
+        return Mistake(f"{self.file.name} has no column `{name}`.", "leave out a column", cost)
 
-    def habits(self) -> Iterator[Deduction]:
+    def habits(self) -> Iterator[Mistake]:
         name = self.file.name
         for habit in dict.fromkeys(self.found["habits"] + self.again.get("habits", [])):
             message, mistake = HABITS[habit]
-            yield Deduction(HABIT, message.format(name=name, parameter=self.file.parameter), mistake)
+            yield Mistake(message.format(name=name, parameter=self.file.parameter), mistake, COSTS.habit)
         for row in self.found.get("stray", []):
             message = f"{self.place(row)}, there is text in place of data. Write one header, and no totals."
-            yield Deduction(HABIT, message, "put totals or headers among the rows")
+            yield Mistake(message, "put totals or headers among the rows", COSTS.habit)
         if not self.found["headed"]:
             message = f"{name} has no header. Its first line should name the columns."
-            yield Deduction(2 * HABIT, message, "write no header")
+            yield Mistake(message, "write no header", COSTS.no_header)
         if self.found["misnamed"]:
             renames = " and ".join(f"`{own}` should be `{asked}`" for asked, own in self.found["misnamed"].items())
-            yield Deduction(HABIT, f"In the header of {name}, {renames}.", "misname a column")
+            yield Mistake(f"In the header of {name}, {renames}.", "misname a column", COSTS.habit)
         if self.found["failure"]:
-            yield Deduction(HABIT, self.found["failure"], "raise an exception after writing the files")
+            yield Mistake(self.found["failure"], "raise an exception after writing the files", COSTS.habit)
 
-    def second_call(self, judge: Callable[["Contents"], Iterable[Deduction]]) -> Iterator[Deduction]:
+    def second_call(self, judge: Callable[["Contents"], Finding]) -> Iterator[Mistake]:
         """What is wrong only when `simulate` is called again. That costs once, however it shows."""
         seen = self.again.get("failure")
         if self.piles_up:
@@ -92,11 +89,11 @@ class Contents:
                 "one call to the next: start each call with none."
             )
         elif not seen and "columns" in self.again:
-            first, second = (complaints(partial(judge, one)) for one in (self, Contents(self.file, self.again)))
-            seen = second[0] if second and not first else None
+            second = tried(judge, Contents(self.file, self.again))
+            seen = second.message if second.mistakes and not tried(judge, self).mistakes else None
         if seen:
             message = f"`simulate` goes wrong when it is called again. {seen}"
-            yield Deduction(2 * HABIT, message, "fail on a second call")
+            yield Mistake(message, "fail on a second call", COSTS.second_call)
 
 
 def row_order(columns: Columns) -> Any:
@@ -105,7 +102,7 @@ def row_order(columns: Columns) -> Any:
     return slice(None) if (np.diff(place) > 0).all() else np.argsort(place, kind="stable")
 
 
-def misnumbered(contents: Contents, wanted: Columns) -> Deduction | None:
+def misnumbered(contents: Contents, wanted: Columns) -> Mistake | None:
     order = row_order(contents.columns)
     if any((contents.columns[name][order] != column).any() for name, column in wanted.items()):
         row, name = min(
@@ -113,11 +110,11 @@ def misnumbered(contents: Contents, wanted: Columns) -> Deduction | None:
         )
         message = f"{contents.cell(name, row)} where {wanted[name][row]} was expected."
         if (contents.columns[name] == wanted[name] - 1).all():
-            return Deduction(NUMBERING, f"{message} Count from 1.", "count rounds or rolls from 0")
-        return Deduction(NUMBERING, message, "number the rows wrongly")
+            return Mistake(f"{message} Count from 1.", "count rounds or rolls from 0", COSTS.numbering)
+        return Mistake(message, "number the rows wrongly", COSTS.numbering)
     if contents.size != (file := contents.file).rows:
         message = f"{file.name} has {contents.size:,} rows, where {ROUNDS:,} rounds need {file.rows:,}."
-        return Deduction(NUMBERING, message, "simulate the wrong number of rounds")
+        return Mistake(message, "simulate the wrong number of rounds", COSTS.numbering)
     return None
 
 

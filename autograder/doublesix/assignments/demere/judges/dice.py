@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from doublesix.checking import Mistake, chance
 from ..rules import DIE_1, DIE_2, ROLLS
 
-FACES = PAIRS = SUCCESSION = WINS = 0.24 * chance.BUDGET
-REPEATS = 0.03 * chance.BUDGET
-EVENNESS = 0.01 * chance.BUDGET
+ALPHA = chance.share_out(faces=24, pairs=24, succession=24, wins=24, repeats=3, evenness=1)
 
 LAGS = (1, 2, ROLLS)
 """A roll is compared with the next, the next but one, and the same roll of the next round."""
@@ -25,12 +23,12 @@ _FIRST, _SECOND = np.divmod(np.arange(36), 6)
 def mistake(dice: Dice, whole_rounds: bool) -> Mistake | None:
     """The first test that the dice fail. Later ones would mostly fail for the same reason."""
     return (
-        repeats(dice, REPEATS)
-        or faces(dice, FACES)
-        or pairs(dice, PAIRS)
-        or succession(dice, SUCCESSION)
-        or (wins((dice.sum(axis=0) == 10).reshape(-1, ROLLS).sum(axis=1), WINS) if whole_rounds else None)
-        or evenness(dice, EVENNESS)
+        repeats(dice, ALPHA.repeats)
+        or faces(dice, ALPHA.faces)
+        or pairs(dice, ALPHA.pairs)
+        or succession(dice, ALPHA.succession)
+        or (wins((dice.sum(axis=0) == 10).reshape(-1, ROLLS).sum(axis=1), ALPHA.wins) if whole_rounds else None)
+        or evenness(dice, ALPHA.evenness)
     )
 
 

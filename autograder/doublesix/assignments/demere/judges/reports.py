@@ -3,25 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from doublesix.checking import Mistake
+from doublesix.checking import Finding, Mistake, Verdict, total
+from doublesix.checking.comparisons.numbers import Answer, explain
 from ..probes import texts
 from ..probes.analysis import Trial
 from ..rules import FILES
-from .deductions import Deduction
+from .costs import COSTS, TOLERANCES
 
-PROPERTY = 1 / 3
-MINOR = PROPERTY / 2
+EXACT = 9
+"""Decimal places."""
 
 _TEXTS = "printed", "saved"
 _REMEMBERS = "keep results from one call of analyze to the next"
 
 
-def deductions(found: dict[str, Any]) -> Iterator[Deduction]:
+def mistakes(found: dict[str, Any]) -> Iterator[Finding]:
     first, low = found["high"], found.get("low", found["high"])
-    share = _share(first) or _share(low)
-    if not _share(first) and low["share"] == first["share"] and low["printed"] == first["printed"] and share:
+    share: Finding = _share(first)
+    if not share and (share := _share(low)) and low["share"] == first["share"] and low["printed"] == first["printed"]:
         message = f"Called again after its files had changed, `analyze` gave the old report. {_seen(low)}"
-        share = Deduction(PROPERTY, message, _REMEMBERS)
+        share = Mistake(message, _REMEMBERS, COSTS.share)
     follows = found["evident"] or any(texts.follows(first[text], low[text], found["again"][text]) for text in _TEXTS)
     remembers = _remembers(found)
     left = {} if remembers else {name: run for name, run in found["altered"].items() if _differs(run, found)}
@@ -35,15 +36,15 @@ def deductions(found: dict[str, Any]) -> Iterator[Deduction]:
     if first["fixed"]:
         names = " and ".join(FILES[at].name for at in first["fixed"])
         message = f"Given other files, `analyze` still opened {names}. Use the names in its arguments."
-        yield Deduction(PROPERTY * len(first["fixed"]), message, "read fixed file names in analyze")
+        yield Mistake(message, "read fixed file names in analyze", COSTS.other_input * len(first["fixed"]))
     elif found["unread"] and not left:
         names = " or ".join(f"`{FILES[at].parameter}`" for at in found["unread"])
         message = f"`analyze` never reads {names}. It should read both files."
-        yield Deduction(MINOR, message, "read only one of the two files")
+        yield Mistake(message, "read only one of the two files", COSTS.small_mistake)
     if left:
         names = " and ".join(f"`{name}`" for name in left)
         message = f"`analyze` depends on {names}, which other code left behind. Work from the two files alone."
-        yield Deduction(PROPERTY, message, "analyze variables left by other code")
+        yield Mistake(message, "analyze variables left by other code", COSTS.other_input)
     if remembers:
         yield remembers
     # A share that comes from a variable is the mistake that was just named.
@@ -52,14 +53,14 @@ def deductions(found: dict[str, Any]) -> Iterator[Deduction]:
         yield share
     if not follows and not left and not remembers and (first["printed"].strip() or first["saved"].strip()):
         message = "Your report is the same for very different data. Compute its figures from the files that are given."
-        yield Deduction(PROPERTY, message, "write a report that ignores the data")
+        yield Mistake(message, "write a report that ignores the data", COSTS.report)
     yield from _saving(found, compare=not remembers)
     if not found["defaults"] and not first["fixed"]:
         message = "`analyze()` with no arguments should use the usual files. Keep the defaults of the first line given."
-        yield Deduction(MINOR, message, "change the default file names")
+        yield Mistake(message, "change the default file names", COSTS.small_mistake)
 
 
-def _remembers(found: dict[str, Any]) -> Deduction | None:
+def _remembers(found: dict[str, Any]) -> Mistake | None:
     """A call that changes a variable of the notebook's, after which the same data gives other results."""
     if not found.get("remembers"):
         return None
@@ -71,7 +72,7 @@ def _remembers(found: dict[str, Any]) -> Deduction | None:
         return None
     names = " and ".join(f"`{name}`" for name in found["remembers"] if name) or "a default argument"
     message = f"Called twice on the same data, `analyze` gives different results, and each call changes {names}."
-    return Deduction(PROPERTY, f"{message} Start each call afresh.", _REMEMBERS)
+    return Mistake(f"{message} Start each call afresh.", _REMEMBERS, COSTS.other_input)
 
 
 def _differs(run: Trial | None, found: dict[str, Any]) -> bool:
@@ -87,53 +88,48 @@ def _seen(run: Trial) -> str:
     return f"Given files in which the gambler won {won}, `analyze` returned {run['returned']}."
 
 
-def _share(run: Trial) -> Deduction | None:
-    value, truth = run["share"], run["wins"] / run["rounds"]
-    seen = _seen(run)
+def _share(run: Trial) -> Verdict | None:
+    value, truth, places = run["share"], run["wins"] / run["rounds"], TOLERANCES.decimal_places
     if value is None:
-        message = f"{seen} It should return that share, as one number."
-        return Deduction(PROPERTY, message, "return no share from analyze")
-    if _rounds_to(truth, value, 3):
+        message = f"{_seen(run)} It should return that share, as one number."
+        return Mistake(message, "return no share from analyze", COSTS.share).verdict()
+    small, near = COSTS.small_mistake, 2.99 / run["rounds"]
+    percentage = Mistake("Return a share from 0 to 1, not a percentage.", "return a percentage", small)
+    rounded = Mistake(f"Keep at least {places} decimal places.", "round the share too far", small)
+    house = Mistake("That is the house's share.", "return the house's share")
+    miscounted = Mistake(f"That is close, but it should be {truth:.6g}.", "miscount the rounds by one", small)
+    always = Mistake("That makes every round a win.", "count every round as a win")
+    unknown = Mistake("It should be the share of those rounds that were won.", "return the wrong share")
+    wrong = [
+        Answer(1 - truth, (house,), places=places),
+        Answer(truth - near, (miscounted,), places=EXACT, high=truth + near),
+        Answer(1, (always,), places=EXACT),
+    ]
+    answer = explain(value, [Answer(truth, places=places, fewest=2)], wrong, percentage, rounded)
+    if not (found := answer.mistakes if answer else (unknown,)):
         return None
-    if _rounds_to(100 * truth, value, 1):
-        return Deduction(MINOR, f"{seen} Return a share from 0 to 1, not a percentage.", "return a percentage")
-    if _rounds_to(truth, value, 2):
-        return Deduction(MINOR, f"{seen} Keep at least three decimal places.", "round the share too far")
-    if _rounds_to(1 - truth, value, 3):
-        return Deduction(PROPERTY, f"{seen} That is the house's share.", "return the house's share")
-    if abs(value - truth) < 3 / run["rounds"]:
-        return Deduction(MINOR, f"{seen} That is close, but it should be {truth:.6g}.", "miscount the rounds by one")
-    if value == 1:
-        return Deduction(PROPERTY, f"{seen} That makes every round a win.", "count every round as a win")
-    message = f"{seen} It should be the share of those rounds that were won."
-    return Deduction(PROPERTY, message, "return the wrong share")
+    return Verdict.of(max(1 - COSTS.share, total(found).share), [Mistake(_seen(run)), *found], " ")
 
 
-def _rounds_to(truth: float, value: float, fewest: int) -> bool:
-    """Whether the value is the truth, to single precision or rounded to `fewest` or more decimal places."""
-    return abs(value - truth) < 1e-6 or any(
-        abs(value - round(value, places)) < 1e-7 and abs(value - truth) <= 0.5001 * 10**-places
-        for places in range(fewest, 7)
-    )
-
-
-def _saving(found: dict[str, Any], compare: bool) -> Iterator[Deduction]:
+def _saving(found: dict[str, Any], compare: bool) -> Iterator[Mistake]:
     run = found["high"]
     printed, saved = run["printed"].strip(), run["saved"].strip()
     if not printed and not saved:
-        yield Deduction(2 * PROPERTY, "`analyze` neither prints a report nor saves one.", "write no report")
+        yield Mistake("`analyze` neither prints a report nor saves one.", "write no report", 2 * COSTS.report)
     elif not saved:
-        yield Deduction(PROPERTY, "`analyze` saved no report in `report_file`, or an empty one.", "save no report")
+        yield Mistake("`analyze` saved no report in `report_file`, or an empty one.", "save no report", COSTS.report)
     elif not printed:
-        yield Deduction(PROPERTY, "`analyze` printed nothing. Use `print` to show the report.", "print no report")
+        yield Mistake("`analyze` printed nothing. Use `print` to show the report.", "print no report", COSTS.report)
     elif compare and (difference := _difference(found)):
         message = f"The saved report is not the printed one. {difference} Build the text once, then print and save it."
-        yield Deduction(PROPERTY, message, "save another report than they print")
+        yield Mistake(message, "save another report than they print", COSTS.report)
     if saved and run["misplaced"] and not run["fixed"]:
         message = "Given another name for the report, `analyze` still wrote report.txt. Use `report_file`."
-        yield Deduction(MINOR, message, "ignore the file names given")
+        yield Mistake(message, "ignore the file names given", COSTS.small_mistake)
     elif saved and run["kept_old"]:
-        yield Deduction(MINOR, "`analyze` adds to an old report. It should replace it.", "append to the old file")
+        yield Mistake(
+            "`analyze` adds to an old report. It should replace it.", "append to the old file", COSTS.small_mistake
+        )
 
 
 def _difference(found: dict[str, Any]) -> str:

@@ -8,14 +8,11 @@ from doublesix.checking import Mistake
 from doublesix.checking.tables import UNREADABLE
 from ..rules import DIE_1, DIE_2, DOUBLES, ROLL, ROLLS, ROUND, ROUNDS, SIXES
 from . import dice
-from .contents import FEWEST_ROUNDS, NUMBERING, Column, Columns, Contents, first_row, misnumbered, row_order
-from .deductions import Deduction
-
-DICE, FLAG = 0.4, 0.15
-"""Shares of the points."""
+from .contents import FEWEST_ROUNDS, Column, Columns, Contents, first_row, misnumbered, row_order
+from .costs import COSTS
 
 
-def deductions(contents: Contents, luck: bool = True) -> Iterator[Deduction]:
+def mistakes(contents: Contents, luck: bool = True) -> Iterator[Mistake]:
     """Without `luck`, no test is made that fair dice could fail."""
     columns = contents.columns
     if reason := without_dice(columns) or _monotonous(columns[DIE_1], columns[DIE_2]):
@@ -31,21 +28,21 @@ def deductions(contents: Contents, luck: bool = True) -> Iterator[Deduction]:
         message = (
             f"{contents.place(row)}, {name} is {contents.shown(name, row)}. A die shows a whole number from 1 to 6."
         )
-        yield Deduction(DICE, message + hint, "roll numbers that are not on a die")
+        yield Mistake(message + hint, "roll numbers that are not on a die", COSTS.dice)
     elif luck:
         order = slice(None) if numbering else row_order(columns)
         if unfair := dice.mistake(np.stack([first[order], second[order]]).astype(np.intp) - 1, not numbering):
-            yield Deduction(DICE, unfair.message, unfair.name)
+            yield Mistake(unfair.message, unfair.name, COSTS.dice)
     readable = (first != UNREADABLE) & (second != UNREADABLE)
     six = 5 if first.min() == 0 and first.max() == 5 and columns.get(SIXES, first).any() else 6
     for name, truth in ((DOUBLES, first == second), (SIXES, (first == six) & (second == six))):
         if name not in columns:
-            yield contents.lacks(name, FLAG)
+            yield contents.lacks(name, COSTS.doubles)
         elif (row := first_row((columns[name] != truth) & readable)) is not None:
             message = f"{contents.place(row)}, the dice are {first[row]} and {second[row]}, but `{name}` is "
             rule = "the two dice are equal, sixes included" if name == DOUBLES else "both dice show 6"
             message += f"{contents.shown(name, row)}. It is 1 when, in that very roll, {rule}, and otherwise 0."
-            yield Deduction(FLAG, message, f"get the {name} column of rolls.csv wrong")
+            yield Mistake(message, f"get the {name} column of rolls.csv wrong", COSTS.doubles)
 
 
 def without_dice(columns: Columns) -> Mistake | None:
@@ -81,23 +78,23 @@ def _monotonous(first: Column, second: Column) -> Mistake | None:
     return None
 
 
-def _numbering_of_rolls(contents: Contents) -> Deduction | None:
+def _numbering_of_rolls(contents: Contents) -> Mistake | None:
     columns = contents.columns
     for name in (ROUND, ROLL):
         if name not in columns:
-            return contents.lacks(name, NUMBERING)
+            return contents.lacks(name, COSTS.numbering)
     number, roll = np.divmod(np.arange(contents.size, dtype=np.int32), ROLLS)
-    deduction = misnumbered(contents, {ROUND: number + 1, ROLL: roll + 1})
+    mistake = misnumbered(contents, {ROUND: number + 1, ROLL: roll + 1})
     last = np.append(columns[ROUND][1:] != columns[ROUND][:-1], True)
-    if deduction and 1 < last.sum() < contents.size:
+    if mistake and 1 < last.sum() < contents.size:
         ends = np.flatnonzero(last)
         lengths, won = np.diff(ends, prepend=-1), (columns[DIE_1] == 6) & (columns[DIE_2] == 6)
         if (short := first_row(lengths != ROLLS)) is not None:
             which = contents.shown(ROUND, ends[short])
-            message = f"{deduction.message} Round {which} has {lengths[short]} rolls, not {ROLLS}."
+            message = f"{mistake.message} Round {which} has {lengths[short]} rolls, not {ROLLS}."
             if not (won & ~last).any() and (won[ends] | (lengths == lengths.max())).all() and np.ptp(lengths):
                 message += " Your rounds stop at their first double six: make every roll, even after a win."
-                return Deduction(NUMBERING, message, "stop a round at its first double six")
+                return Mistake(message, "stop a round at its first double six", COSTS.numbering)
             hint = " Check the ends of your range." if (abs(lengths - ROLLS) == 1).all() else ""
-            return Deduction(NUMBERING, message + hint, "make the wrong number of rolls in a round")
-    return deduction
+            return Mistake(message + hint, "make the wrong number of rolls in a round", COSTS.numbering)
+    return mistake

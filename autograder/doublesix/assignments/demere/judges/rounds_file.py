@@ -7,15 +7,12 @@ import numpy as np
 from doublesix.checking import Mistake
 from ..rules import COUNT, DIE_1, DIE_2, ROLLS, ROUND, ROUNDS, SIXES, WINNER
 from . import dice
-from .contents import FEWEST_ROUNDS, NUMBERING, Column, Columns, Contents, first_row, misnumbered
-from .deductions import Deduction
+from .contents import FEWEST_ROUNDS, Column, Columns, Contents, first_row, misnumbered
+from .costs import COSTS
 from .rolls_file import without_dice
 
-OUTCOME, TALLY = 0.25, 0.3
-"""Shares of the points."""
 
-
-def deductions(contents: Contents, rolls: Columns | None, luck: bool = True) -> Iterator[Deduction]:
+def mistakes(contents: Contents, rolls: Columns | None, luck: bool = True) -> Iterator[Mistake]:
     """Each column is right if it follows from the student's own rolls, or from another column that is already wrong."""
     columns = contents.columns
     outcomes = [columns[name] for name in (COUNT, SIXES, WINNER) if name in columns]
@@ -31,7 +28,7 @@ def deductions(contents: Contents, rolls: Columns | None, luck: bool = True) -> 
         message = "Every round in rounds.csv has the same outcome. Work each one out from that round's own rolls."
         raise Mistake(message, "give every round the same outcome")
     if ROUND not in columns:
-        yield contents.lacks(ROUND, NUMBERING)
+        yield contents.lacks(ROUND, COSTS.numbering)
     elif numbering := misnumbered(contents, {ROUND: np.arange(contents.size) + 1}):
         carried = rolls and tallies and ROUND in rolls and np.array_equal(np.unique(rolls[ROUND]), columns[ROUND])
         if not carried:
@@ -41,7 +38,7 @@ def deductions(contents: Contents, rolls: Columns | None, luck: bool = True) -> 
         if tallies[0].min() < 0:
             message = f"rounds.csv cannot be checked without either the dice in rolls.csv or numbers in `{COUNT}`."
             raise Mistake(message, "write rounds with no rolls behind them")
-        if luck and (unlikely := dice.wins(tallies[0], dice.WINS)):
+        if luck and (unlikely := dice.wins(tallies[0], dice.ALPHA.wins)):
             raise unlikely
     yield from _outcomes(contents, tallies)
 
@@ -66,7 +63,7 @@ def _tallies(rolls: Columns, contents: Contents) -> Iterator[Column]:
                 yield np.bincount(groups[hit], minlength=asked.max() + 1)[asked]
 
 
-def _outcomes(contents: Contents, tallies: list[Column]) -> Iterator[Deduction]:
+def _outcomes(contents: Contents, tallies: list[Column]) -> Iterator[Mistake]:
     columns = contents.columns
     wins = [tally > 0 for tally in tallies]
     agreeing = [(columns[name] == won).mean() for name in (SIXES, WINNER) if name in columns for won in wins]
@@ -75,9 +72,9 @@ def _outcomes(contents: Contents, tallies: list[Column]) -> Iterator[Deduction]:
         row = first_row(columns[COUNT] != tallies[0]) if COUNT in columns else None
         first = "" if row is None else f"{_mismatch(contents, COUNT, row, tallies[0])} "
         message = "rounds.csv does not describe the rolls in rolls.csv: write both from the same dice, round by round."
-        yield Deduction(TALLY + 2 * OUTCOME, first + message, "fill the two files from different dice")
+        yield Mistake(first + message, "fill the two files from different dice", COSTS.count + 2 * COSTS.outcome)
         return
-    for name, cost in ((COUNT, TALLY), (SIXES, OUTCOME), (WINNER, OUTCOME)):
+    for name, cost in ((COUNT, COSTS.count), (SIXES, COSTS.outcome), (WINNER, COSTS.outcome)):
         if name not in columns:
             yield contents.lacks(name, cost)
             continue
@@ -86,7 +83,7 @@ def _outcomes(contents: Contents, tallies: list[Column]) -> Iterator[Deduction]:
             nearest = _nearest(column, readings[: len(tallies)])
             row = int((column != readings[nearest]).argmax())
             hint, mistake = _cause(name, column, tallies[nearest])
-            yield Deduction(cost, f"{_mismatch(contents, name, row, tallies[nearest])} {hint}", mistake)
+            yield Mistake(f"{_mismatch(contents, name, row, tallies[nearest])} {hint}", mistake, cost)
         if 0 <= column.min() < column.max():
             wins.append(column > 0)
 

@@ -5,6 +5,7 @@ import pytest
 from support import drawing
 
 from doublesix.assignments.monopoly.judges import exact, stems
+from doublesix.assignments.monopoly.judges.work import Work
 from doublesix.assignments.monopoly.rules import DISTRIBUTIONS, MATRICES, NAMES, PARTS, Rules
 from doublesix.checking import Case
 
@@ -14,16 +15,17 @@ PI = [exact.distribution(stage, RULES) for stage in range(4)]
 
 def judged(sources, own=PI, doubts=None, helpers=()):
     """The verdicts on `sources`, {stage: code}. Each plot gets a title unless its code sees to that."""
-    earlier, verdicts = {}, []
+    earlier, verdicts, memo = {}, [], {}
     for stage, part in enumerate(PARTS[: max(sources) + 1]):
         if own[stage] is not None:
             found = {MATRICES[stage]: exact.chain(stage, RULES), DISTRIBUTIONS[stage]: own[stage]}
-            earlier[part] = {name: {"value": value} for name, value in found.items()}
+            answers = [{"name": name, "found": value} for name, value in found.items()]
+            Work.of(Case(None, RULES, memo=memo)).add(stage, {"answers": answers})
         if source := sources.get(stage):
             names = {"pi": own[stage], "every": PI, "x": np.arange(40), "names": list(NAMES)}
             drawn = drawing.taken(source + "; plt.title('Dice')" * ("title" not in source), names)
             drawn = {"plots": drawn, "helpers": helpers}
-            case = Case(drawn, RULES, dict(earlier), doubts or {})
+            case = Case(drawn, RULES, dict(earlier), doubts or {}, memo=memo)
             verdicts.append(drawing.verdict(stems.plot, stage, case))
             earlier[f"{part}_plot"] = drawn
     return verdicts

@@ -7,11 +7,12 @@ from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 
+from doublesix.checking import Mistake
 from doublesix.checking.matrices import ENTRY, Floats
 from ..rules import CHANCE, DESTINATIONS, GO, GO_TO_JAIL, JAIL, RAILROADS, UTILITIES, Rules, called
 from . import exact
 from .exact import BACK_THREE, TWO_DICE, Card, Deck, ahead, law_of, to
-from .hints import KnownMistake, hint
+from .hints import hint
 from .layouts import Layout
 from .work import ROWS, Model, Work, same
 
@@ -42,7 +43,7 @@ _WRAPS = [
 ]
 
 
-def name(model: Model, work: Work) -> list[KnownMistake]:
+def name(model: Model, work: Work) -> list[Mistake]:
     """The fewest known mistakes that give exactly this matrix, row 30 aside, or else a counterexample alone."""
     if not model.errors.any():
         return []
@@ -59,7 +60,7 @@ def name(model: Model, work: Work) -> list[KnownMistake]:
     return found or [_counterexample(model, work)]
 
 
-def _counterexample(model: Model, work: Work) -> KnownMistake:
+def _counterexample(model: Model, work: Work) -> Mistake:
     """The first wrong entry, which way it is off, and where the others are."""
     wrong = np.argwhere(model.errors)
     (start, end), columns = wrong[0], sorted(set(wrong[:, 1]))
@@ -82,7 +83,7 @@ def _never_adds(model: Model, work: Work) -> bool:
     return False
 
 
-def _with_dice(matrix: Floats) -> Iterator[list[KnownMistake]]:
+def _with_dice(matrix: Floats) -> Iterator[list[Mistake]]:
     starts = np.arange(40)
     for (wrapping, ends), (rolling, law) in product(_WRAPS, _LAWS):
         rows = np.zeros((40, len(ends)))
@@ -92,7 +93,7 @@ def _with_dice(matrix: Floats) -> Iterator[list[KnownMistake]]:
             yield [hint(key) for key in (rolling, wrapping) if key]
 
 
-def card_moves(model: Model, work: Work) -> Iterator[tuple[Floats, list[KnownMistake]]]:
+def card_moves(model: Model, work: Work) -> Iterator[tuple[Floats, list[Mistake]]]:
     """Work back from the matrix to what each card square does. There is nothing if no deck at all would give it."""
     for base, landed, known in _foundations(model, work):
         change, landings = (model.matrix - base)[ROWS], landed[ROWS][:, exact.deck(model.stage, work.rules).squares]
@@ -101,7 +102,7 @@ def card_moves(model: Model, work: Work) -> Iterator[tuple[Floats, list[KnownMis
             yield moves, known
 
 
-def _with_cards(model: Model, work: Work) -> Iterator[list[KnownMistake]]:
+def _with_cards(model: Model, work: Work) -> Iterator[list[Mistake]]:
     """Compare what each card square does with decks that have known mistakes."""
     deck = exact.deck(model.stage, work.rules)
     stays = np.eye(40, dtype=bool)[list(deck.squares)]
@@ -117,7 +118,7 @@ def _with_cards(model: Model, work: Work) -> Iterator[list[KnownMistake]]:
                 yield [*other, *causes[match], *known, *balance]
 
 
-def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, list[KnownMistake]]]:
+def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, list[Mistake]]]:
     """What the student may have added this stage's rule to, and whose columns they took as the landings."""
     yield model.before, model.before, []
     if model.stage == 1:
@@ -133,7 +134,7 @@ def _foundations(model: Model, work: Work) -> Iterator[tuple[Floats, Floats, lis
             yield model.before, older, [hint("one card")]
 
 
-def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck, list[KnownMistake]]]:
+def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck, list[Mistake]]]:
     """A Chance deck that advances to other squares, as an answer to another term's assignment does."""
     named = tuple(square for square in DESTINATIONS if moves[:, square].min() > 1 / 32)
     if stage == 2 and len(named) == 4 and set(named) != set(rules.chance_squares):
@@ -143,7 +144,7 @@ def _other_terms(moves: Floats, stage: int, rules: Rules) -> Iterator[tuple[Deck
 
 
 @functools.lru_cache(16)
-def _wrong_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[KnownMistake]]]:
+def _wrong_decks(deck: Deck, stage: int) -> tuple[Floats, list[list[Mistake]]]:
     """The card squares' rows under no, one and two changes to the deck, and the mistakes behind each."""
     changes = list(_changes(deck, stage))
     chosen = [(), *combinations(changes, 1), *combinations(changes, 2)]
@@ -171,7 +172,7 @@ def _skip(square: int) -> Change:
     return change
 
 
-def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, KnownMistake]]:
+def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, Mistake]]:
     """Changes to single cards come first, since they find a card by what it does."""
     if stage == 1:
         yield _skip(GO_TO_JAIL), hint("ends on 30")
@@ -190,7 +191,7 @@ def _changes(deck: Deck, stage: int) -> Iterator[tuple[Change, KnownMistake]]:
         yield functools.partial(replace, size=size), hint("deck size", deck=title, size=size)
 
 
-def _chance_changes() -> Iterator[tuple[Change, KnownMistake]]:
+def _chance_changes() -> Iterator[tuple[Change, Mistake]]:
     yield _swap(ahead(RAILROADS), None, count=1), hint("one railroad")
     yield _swap(BACK_THREE, None), hint("card missing", deck="Chance", where="the square three back")
     yield _swap(BACK_THREE, tuple(square + 3 for square in CHANCE)), hint("forward three")

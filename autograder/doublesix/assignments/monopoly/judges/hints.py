@@ -5,18 +5,10 @@ from typing import Any
 from doublesix.checking import Mistake
 
 
-class KnownMistake(Mistake):
+def hint(key: str, kind: str = "", /, cost: float = 1.0, **facts: Any) -> Mistake:
     """A mistake from the table below. Two of one `kind` are the same mistake, in whichever part they show."""
-
-    key: str
-    kind: str
-
-
-def hint(key: str, kind: str = "", /, **facts: Any) -> KnownMistake:
     name, *message = _HINTS[key]
-    mistake = KnownMistake(" ".join(message).format(**facts), name.format(**facts))
-    mistake.key, mistake.kind = key, kind or key
-    return mistake
+    return Mistake(" ".join(message).format(**facts), name.format(**facts), cost, kind or key)
 
 
 # fmt: off
@@ -120,7 +112,8 @@ _HINTS = {
         "`{name}` is in proportion to the square of each probability, not to the probability itself."),
     "pi old": ("reuse an earlier π", "`{name}` is the distribution of `{old}`, not of this part's matrix."),
     "pi rough": ("find π only roughly",
-        "`{name}` is close, but not right to four decimal places: one more turn changes its entry {square}{change}."),
+        "`{name}` is close, but not right to {places} decimal places: one more turn changes its entry",
+        "{square}{change}."),
     "pi moves": ("have a π that is not invariant",
         "`{name}` is not invariant for your matrix: one more turn changes its entry {square}{change}."),
     # Stem plots
@@ -149,8 +142,9 @@ _HINTS = {
         "The squares run from {first:g} to {last:g} on its axis, and should run from 0 to 39."),
     # Any number
     "percentage": ("give a percentage", "It is a percentage. Give a probability, from 0 to 1."),
-    "few figures": ("round too far", "It is rounded too far. Keep four significant figures or more."),
-    "close": ("are close, but not to four figures", "It is within 3%, but not right to four significant figures."),
+    "few figures": ("round too far", "It is rounded too far. Keep {figures} significant figures or more."),
+    "close": ("are close, but not to enough figures",
+        "It is within 3%, but not right to {figures} significant figures."),
     "old model": ("use an earlier model", "It comes from an earlier part's model. Use the full model of part (d)."),
     "dice only": ("use an earlier model", "It takes all squares to be equally likely. Use the full model of part (d)."),
     "in place": ("change an earlier answer in place",

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import plots
-from doublesix.checking._drawings import bins
-from doublesix.checking._drawings.artists import Floats, Plot, Series
-from .hints import KnownMistake, hint
+from doublesix.checking import Mistake, plots
+from doublesix.checking.matrices import Floats
+from doublesix.checking.plots import Plot, Series
+from .costs import COSTS, TOLERANCES
+from .hints import hint
 
-TOLERANCE = 0.01
-"""Of the tallest stem."""
 MOST_MISSING = 2
 
 
@@ -23,7 +22,7 @@ class Shown:
     plot: Plot
     series: Series
     pi: Floats
-    mistakes: list[KnownMistake]
+    mistakes: list[Mistake]
 
 
 def showing(drawn: list[Plot], wanted: list[Floats]) -> Iterator[Shown]:
@@ -46,10 +45,10 @@ def _panels(drawn: list[Plot]) -> Iterator[Plot]:
         yield whole
 
 
-def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, list[KnownMistake]]]:
+def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, list[Mistake]]]:
     """Which square each mark may stand for: the number under it, or else its turn in the row."""
     x, labels = series["x"], series.get("labels", [])
-    numbered = {mark: numbers[0] for mark, label in enumerate(labels) if (numbers := bins.numbers(label))}
+    numbered = {mark: numbers[0] for mark, label in enumerate(labels) if (numbers := plots.label_numbers(label))}
     in_words = bool(labels) and all(labels) and len(numbered) < x.size
     if len(numbered) == x.size:
         x = np.array(list(numbered.values()))
@@ -60,28 +59,34 @@ def _placings(series: Series, pi: Floats) -> Iterator[tuple[Any, list[KnownMista
         if squares.size == x.size and apart:
             in_turn = squares[x.argsort().argsort()]
             named = in_words or (numbered and all(in_turn[mark] == numbered[mark] for mark in numbered))
-            yield in_turn, [] if named else [hint("positions", first=x.min(), last=x.max())]
-            yield squares[pi[squares].argsort()][series["y"].argsort().argsort()], [hint("out of order")]
+            yield in_turn, [] if named else [hint("positions", cost=COSTS.numbering, first=x.min(), last=x.max())]
+            yield (
+                squares[pi[squares].argsort()][series["y"].argsort().argsort()],
+                [hint("out of order", cost=COSTS.misplaced_stems)],
+            )
         elif squares.size == x.size and in_words:
-            yield squares, [hint("merged")]
+            yield squares, [hint("merged", cost=COSTS.misplaced_stems)]
 
 
-def _heights(heights: Floats, squares: Any, pi: Floats) -> list[KnownMistake] | None:
+def _heights(heights: Floats, squares: Any, pi: Floats) -> list[Mistake] | None:
     """None unless the marks have their squares' heights. A square of height 0 needs no mark."""
     on_board = (squares >= 0) & (squares < pi.size)
     at, tallest = np.where(on_board, squares, 0).astype(int), abs(pi).max()
-    needed = set(np.flatnonzero(abs(pi) > TOLERANCE * tallest))
+    slack = TOLERANCES.stem_height * tallest
+    needed = set(np.flatnonzero(abs(pi) > slack))
     if len(needed - set(at[on_board])) > min(MOST_MISSING, len(needed) // 10):
         return None
     # Percent, per mille and so on; against the even share of 1 in 40; and at last whatever fits.
-    known, rounding = [*10.0 ** np.arange(7), 40], bins.rounding(heights)
-    varied = np.ptp(pi[list(needed)]) > 10 * TOLERANCE * tallest
+    known, rounding = [*10.0 ** np.arange(7), 40], plots.rounding(heights)
+    varied = np.ptp(pi[list(needed)]) > 10 * slack
     for scale in [*known, heights.sum() / pi[at].sum()] if varied else known[:-1]:
-        room = max(TOLERANCE * tallest, min(rounding / abs(scale), 0.005, tallest / 5) * 1.001)
+        room = max(slack, min(rounding / abs(scale), 0.005, tallest / 5) * 1.001)
         fits = on_board & (abs(heights / scale - pi[at]) <= room)
         missing = sorted(needed - set(at[fits]))
         # A few marks more may be drawn over or beside a whole plot.
         if fits.all() or (not missing and heights.size > pi.size and fits.mean() > 0.8):
-            mistakes = [] if scale in known else [hint("scale")]
-            return mistakes + ([hint("missing", squares=" or ".join(map(str, missing)))] if missing else [])
+            mistakes = [] if scale in known else [hint("scale", cost=COSTS.scale)]
+            return mistakes + (
+                [hint("missing", cost=COSTS.missing_stems, squares=" or ".join(map(str, missing)))] if missing else []
+            )
     return None

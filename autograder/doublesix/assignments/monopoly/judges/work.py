@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Mistake, matrices
+from doublesix.checking import Case, Mistake, Seen, matrices
 from doublesix.checking.matrices import ENTRY, Floats
-from ..rules import DISTRIBUTIONS, GO_TO_JAIL, JAIL, MATRICES, PARTS, Rules
+from ..rules import DISTRIBUTIONS, GO_TO_JAIL, JAIL, MATRICES, Rules
 from . import exact
 from .hints import hint
 from .layouts import LAYOUTS, Layout
@@ -20,11 +20,8 @@ ROWS = np.arange(40) != GO_TO_JAIL
 """Row 30 is the student's choice, and is judged apart."""
 
 
-def answer(found: Mapping[str, Any], name: str) -> Any:
-    """The value that a probe found for a name. Raises the `Mistake` that it met instead."""
-    if "mistake" in found[name]:
-        raise Mistake(*found[name]["mistake"])
-    return found[name]["value"]
+def answers(evidence: Mapping[str, Any]) -> dict[str, Seen]:
+    return {one["name"]: Seen(**one) for one in evidence["answers"]}
 
 
 def same(one: Floats, other: Floats) -> bool:
@@ -62,41 +59,54 @@ class Model:
         return [self.matrix, self.raw[:40, :40]] if self.layout.habits else [self.matrix]
 
 
-def usable_matrix(found: Mapping[str, Any], name: str) -> Floats:
-    """Raises `Mistake` for anything that is not a real attempt at the board."""
-    raw = answer(found, name)
-    if raw.shape not in ((40, 40), (41, 41)):
-        raise hint("shape", name=name, shape=raw.shape)
-    if np.isnan(raw[GO_TO_JAIL]).all():  # an empty row, divided by its sum
-        raw = np.where(np.arange(len(raw))[:, None] == GO_TO_JAIL, 0, raw)
-    matrices.require_numbers(raw, name)
-    if not raw.any():
-        raise hint("integers" if found[name]["integers"] else "zeros", name=name)
-    support = abs(raw) > ENTRY
-    if not 3 <= np.median(support.sum(axis=1)) <= 35 or len(set(map(bytes, support))) < 20 or abs(raw).max() > 1e6:
-        raise hint("placeholder", name=name)
-    return raw
-
-
 class Work:
     """Everything usable in the parts that were checked so far."""
 
-    def __init__(self, evidence: Mapping[str, Any], rules: Rules) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.found = {name: one for part in PARTS for name, one in evidence.get(part, {}).items()}
+        self.evidence: dict[int, Mapping[str, Any]] = {}
+        self.seen: dict[str, Seen] = {}
+        self.mistakes: dict[str, list[Mistake]] = {}
+        """What was found wrong with each matrix, π and plot, whether or not it cost points there."""
         self.changed: Mapping[str, Floats] = {}
-        self.charged: set[str] = set()
-        """The names of the mistakes that earlier questions paid for."""
         self.models: dict[int, Model] = {}
         self.distributions: dict[int, Floats] = {}
-        for stage, part in enumerate(PARTS):
-            if part in evidence:
-                with suppress(Mistake):
-                    self.models[stage] = self._fit(stage, usable_matrix(self.found, MATRICES[stage]))
-                with suppress(Mistake):
-                    pi = answer(self.found, DISTRIBUTIONS[stage]).real.ravel()
-                    if pi.size in (40, 41) and np.isfinite(pi).all() and pi.any():
-                        self.distributions[stage] = pi
+
+    @classmethod
+    def of(cls, case: Case) -> "Work":
+        """The one that a notebook's checks share."""
+        return case.memo.setdefault(f"monopoly {case.rules}", cls(case.rules))
+
+    def add(self, stage: int, evidence: Mapping[str, Any]) -> "Work":
+        self.evidence[stage] = evidence
+        self.seen |= answers(evidence)
+        for known in self.models, self.distributions:  # a check may be run again
+            known.pop(stage, None)
+        with suppress(Mistake):
+            self.models[stage] = self._fit(stage, self.usable_matrix(stage))
+        with suppress(Mistake):
+            pi = self.seen[DISTRIBUTIONS[stage]].value.real.ravel()
+            if pi.size in (40, 41) and np.isfinite(pi).all() and pi.any():
+                self.distributions[stage] = pi
+        return self
+
+    def usable_matrix(self, stage: int) -> Floats:
+        """Raises `Mistake` for anything that is not a real attempt at the board."""
+        raw = self.seen[name := MATRICES[stage]].value
+        if raw.shape not in ((40, 40), (41, 41)):
+            raise hint("shape", name=name, shape=raw.shape)
+        if np.isnan(raw[GO_TO_JAIL]).all():  # an empty row, divided by its sum
+            raw = np.where(np.arange(len(raw))[:, None] == GO_TO_JAIL, 0, raw)
+        matrices.require_numbers(raw, name)
+        if not raw.any():
+            raise hint("integers" if self.evidence[stage]["integers"] else "zeros", name=name)
+        support = abs(raw) > ENTRY
+        if not 3 <= np.median(support.sum(axis=1)) <= 35 or len(set(map(bytes, support))) < 20 or abs(raw).max() > 1e6:
+            raise hint("placeholder", name=name)
+        return raw
+
+    def kinds(self, name: str) -> set[str]:
+        return {mistake.kind for mistake in self.mistakes.get(name, [])}
 
     def after(self, changed: Mapping[str, Floats]) -> "Work":
         """The same, with what some arrays hold now that later code has changed them."""
@@ -106,8 +116,8 @@ class Work:
 
     def method(self, stage: int) -> list[str]:
         """How π was found. Empty if it does not come from this part's matrix."""
-        pi = self.found.get(DISTRIBUTIONS[stage], {})
-        return list(pi["method"]) if "value" in pi else []
+        usable = stage in self.evidence and self.seen[DISTRIBUTIONS[stage]].usable
+        return self.evidence[stage]["method"] if usable else []
 
     def repeats(self, model: Model) -> str:
         """The earlier matrix that this one is over again, if any."""
@@ -118,7 +128,7 @@ class Work:
         return next(found, "") if model.errors.any() else ""
 
     def before(self, stage: int) -> list[Model]:
-        return [model for model in self.models.values() if model.stage < stage]
+        return [self.models[old] for old in range(stage) if old in self.models]
 
     def earnest(self, stage: int) -> Model | None:
         """The model, unless it is missing or is the dice matrix over again: nothing follows from that."""

@@ -1,34 +1,29 @@
 """What the student's notebook holds. A name that is missing spoils only its own share of a part."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Mistake, Student, figures, matrices
+from doublesix.checking import Mistake, Student, figures, matrices, number
+from doublesix.checking.observations import Observation, observe, stock_probe
 from doublesix.checking.student import describe
 from doublesix.statements.effects import defined, effects
 from doublesix.statements.tracing import statements
 from ..rules import DISTRIBUTIONS, MATRICES
 from .lineage import trace
 
-Answers = dict[str, dict[str, Any]]
-"""For each name, its `value` and whether that was `typed` in, or else the `mistake` that stands in its place."""
+Evidence = dict[str, Any]
 
 
-def _answers(student: Student, read: Callable[[Student, str], Any], *names: str) -> Answers:
-    found: Answers = {}
-    for name in names:
-        try:
-            found[name] = {"value": read(student, name), "typed": read is Student.number and student.typed_in(name)}
-        except Mistake as mistake:
-            found[name] = {"mistake": [mistake.message, mistake.name]}
-    return found
+@stock_probe
+def board_array(student: Student, name: str) -> Any:
+    return matrices.read(student, name)
 
 
-def _text(student: Student, name: str) -> str:
+@stock_probe
+def colour_group(student: Student, name: str) -> str:
     value = student.get(name)
     try:
         text = value if isinstance(value, str) else np.asarray(value).item()
@@ -40,19 +35,21 @@ def _text(student: Student, name: str) -> str:
     return str(text)[:60]
 
 
-def _model(stage: int, student: Student) -> Answers:
+def _model(stage: int, student: Student, *more: Observation) -> Evidence:
+    """With the `helpers` that built the matrix, and the `inputs` and `method` of π."""
     matrix, pi = MATRICES[stage], DISTRIBUTIONS[stage]
-    found = _answers(student, matrices.read, matrix, pi)
-    student.memo.update({name: found[name].get("value") for name in found})
-    value = student.names.get(matrix)
-    found[matrix]["integers"] = isinstance(value, np.ndarray) and value.dtype.kind in "iu"
-    found[matrix]["helpers"] = list(trace(student.cells, matrix, MATRICES[:stage]).helpers)
-    names = trace(student.cells, pi, [matrix]).names - {matrix}
+    answers = [observe(student, one) for one in (board_array(matrix), board_array(pi), *more)]
+    student.memo.update({one["name"]: one.get("found") for one in answers})
+    value, names = student.names.get(matrix), trace(student.cells, pi, [matrix]).names - {matrix}
     copies = [name for name in names if np.array_equal(_now(student, name), student.memo[matrix])]
     lineage = trace(student.cells, pi, [*MATRICES, *copies])
-    found[pi]["inputs"] = sorted(lineage.inputs)
-    found[pi]["method"] = lineage.method if lineage.inputs & {matrix, *copies} else []
-    return found
+    return {
+        "answers": answers,
+        "integers": isinstance(value, np.ndarray) and value.dtype.kind in "iu",
+        "helpers": list(trace(student.cells, matrix, MATRICES[:stage]).helpers),
+        "inputs": sorted(lineage.inputs),
+        "method": lineage.method if lineage.inputs & {matrix, *copies} else [],
+    }
 
 
 def _now(student: Student, name: str) -> Any:
@@ -63,7 +60,7 @@ def _now(student: Student, name: str) -> Any:
         return np.nan
 
 
-def _numbers(student: Student, *names: str) -> Answers:
+def _numbers(student: Student, *names: str, groups: tuple[str, ...] = ()) -> Evidence:
     """Also the earlier answers that these are computed from, where they have `changed` since they were checked."""
     inputs = set().union(*(trace(student.cells, name, MATRICES + DISTRIBUTIONS).inputs for name in names))
     pairs = {name: (student.memo.get(name, np.nan), _now(student, name)) for name in sorted(inputs)}
@@ -72,14 +69,15 @@ def _numbers(student: Student, *names: str) -> Answers:
         for name, (then, now) in pairs.items()
         if np.shape(then) == np.shape(now) != () and np.isfinite(now).all() and not np.allclose(then, now, atol=0)
     }
-    return _answers(student, Student.number, *names) | {"changed": changed}
+    asked = [*map(colour_group, groups), *map(number, names)]
+    return {"answers": [observe(student, one) for one in asked], "changed": changed}
 
 
-def dice(student: Student) -> Answers:
-    return _model(0, student) | _answers(student, Student.number, "period")
+def dice(student: Student) -> Evidence:
+    return _model(0, student, number("period"))
 
 
-def _plots(student: Student) -> dict[str, Any]:
+def _plots(student: Student) -> Evidence:
     """With the student's own functions that the cells since the last test use."""
     cells = takewhile(lambda cell: "doublesix" not in cell, reversed(student.cells[:-1]))
     used = {name for node in statements([*cells]) for name in effects(node).reads}
@@ -90,14 +88,13 @@ jail, chance, chest = (partial(_model, stage) for stage in (1, 2, 3))
 dice_plot = jail_plot = chance_plot = chest_plot = _plots
 
 
-def park_place(student: Student) -> Answers:
+def park_place(student: Student) -> Evidence:
     return _numbers(student, "p_park_place")
 
 
-def income(student: Student) -> Answers:
-    groups = _answers(student, _text, "best_group", "best_group_hotels")
-    return groups | _numbers(student, "best_income", "best_income_hotels")
+def income(student: Student) -> Evidence:
+    return _numbers(student, "best_income", "best_income_hotels", groups=("best_group", "best_group_hotels"))
 
 
-def chest_jail(student: Student) -> Answers:
+def chest_jail(student: Student) -> Evidence:
     return _numbers(student, "p_jail_by_chest")

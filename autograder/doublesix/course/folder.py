@@ -3,6 +3,7 @@
 nbgrader is imported only where it is used. That takes seconds, in which a command's runner can already warm up.
 """
 
+import copy
 import os
 import re
 import stat
@@ -110,19 +111,31 @@ class Course:
         return Runner(self.limits, [self.root], self.checks, self.settings.written)
 
     def gradebook(self) -> "Gradebook":
-        """Use it in a `with` block."""
+        """Use it in a `with` block. Each has a session of its own."""
+        from sqlalchemy.orm import scoped_session
+
+        book = copy.copy(self._first_gradebook)
+        book.db = scoped_session(book.db.session_factory)
+        return book
+
+    @cached_property
+    def _first_gradebook(self) -> "Gradebook":
+        """nbgrader looks for every table whenever it opens one, which takes longer than most of our queries."""
         from nbgrader import api
 
         # To stamp a new gradebook nbgrader runs `alembic` from PATH, which fails if our environment is not activated.
         api.get_alembic_version = _schema_version
         api.create_engine = _engine
-        return api.Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course")
+        with api.Gradebook(self.dirs.db_url, self.dirs.course_id or "default_course") as book:
+            return book
 
     def is_released(self, assignment: str) -> bool:
         if self.gradebook_file and not self.gradebook_file.exists():
             return False
+        from nbgrader.api import Assignment, Notebook
+
         with self.gradebook() as book:
-            return any(entry.name == assignment and entry.notebooks for entry in book.assignments)
+            return bool(book.db.query(Notebook.id).join(Assignment).filter(Assignment.name == assignment).first())
 
     def require_released(self, assignment: str) -> None:
         self.assignments([assignment])

@@ -1,6 +1,7 @@
 # ruff: noqa: E402
 import gc
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -15,6 +16,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.disable()  # until the tests are collected
 
 import jsonschema
+import sqlalchemy
 from hypothesis import settings
 from support import small
 from support.browser import chromium, page  # noqa: F401
@@ -23,6 +25,7 @@ from doublesix import release
 from doublesix.course import starter
 from doublesix.course.folder import Course
 from doublesix.running.launch import keep_freed_memory
+from doublesix.similar import phrases
 
 
 def pytest_addoption(parser):
@@ -67,6 +70,46 @@ def _schemas_trusted():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(jsonschema, "validate", validate)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _closed_engines():
+    """Each test's gradebook has an engine of its own. They share their compiled SQL, and wait for no disk."""
+    create, dialects, compiled, closed = sqlalchemy.create_engine, {}, {}, set()
+
+    def create_engine(url, **options):
+        engine = create(url, execution_options={"compiled_cache": compiled}, **options)
+        engine.dialect = dialects.setdefault(engine.name, engine.dialect)  # which is part of the cache's key
+        engine.dispose = lambda: closed.add(engine)
+        sqlalchemy.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF"))
+        return engine
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlalchemy, "create_engine", create_engine)
+        yield closed
+
+
+@pytest.fixture(autouse=True)
+def _connected_once(_closed_engines):
+    """A gradebook stays connected until the test ends, as SQLite reads the schema again for each connection."""
+    yield
+    while _closed_engines:
+        sqlalchemy.Engine.dispose(_closed_engines.pop())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _code_cut_once():
+    """Every search for similar work reads the same solutions, and most of the same answers."""
+    cut, known = phrases.code, {}
+
+    def code(title, text, lexer):
+        if (key := (title, text, lexer.name)) not in known:
+            known[key] = pickle.dumps(cut(title, text, lexer))
+        return pickle.loads(known[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(phrases, "code", code)
         yield
 
 

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
+from scipy import stats
 from support.one_file import rulings
 
 from doublesix import checking as c
@@ -47,6 +48,9 @@ ODDITIES = [
     lambda: np.datetime64("2020"),
     lambda: decimal.Decimal("sNaN"),
     lambda: fractions.Fraction(10**400, 3),
+    lambda: [[]] + [[0] * 10**5] * 10**5,
+    lambda: (1 / n for n in [0]),
+    lambda: [1e308, -1e308],
     lambda: 1e308,
     lambda: 5e-324,
 ]
@@ -74,6 +78,7 @@ VALUES = st.recursive(
 )
 
 SLIP = {c.Mistake("A slip.", "slip", 0.5): 0.125}
+WAIT = stats.expon()
 CHECKS = [
     (c.number("x"), lambda case: c.right_number(case.evidence, 0.25, wrong=SLIP)),
     (c.number("x"), lambda case: c.right_number(case.evidence, 7, own=case.own(lambda x: 2**x / x, "x"))),
@@ -83,6 +88,13 @@ CHECKS = [
     (c.choice_from("f", at=[1]), lambda case: c.right_choice(case.evidence, (1, 2))),
     (c.law_of("f", at=[1]), lambda case: c.same_law(case.evidence, 0.25, wrong=SLIP)),
     (c.law_of("x", at=[1]), lambda case: c.same_law(case.evidence, 0.25)),
+    (c.array("x"), lambda case: c.right_array(case.evidence, [0.5, 1], own=case.own(np.cumsum, "x"), wrong=SLIP)),
+    (c.array("x"), lambda case: c.same_distribution(case.evidence, stats.poisson(2), 2)),
+    (c.array_from("f"), lambda case: c.right_array(case.evidence, np.eye(2))),
+    (c.sample_from("f", draws=4), lambda case: c.same_distribution(case.evidence, WAIT, 2)),
+    (c.interval_from("f", WAIT, 3, samples=30), lambda case: c.covers(case.evidence, 1, (0.8, 0.96))),
+    (c.number("x"), lambda case: c.sample_quantile(case.evidence, WAIT, 0.5, 99, own=case.own(stats.poisson, "x"))),
+    (c.number("x"), lambda case: c.own_number(case.evidence, case.own(np.std, "x"))),
 ]
 JUDGES = [c.observes(observation)(judge) for observation, judge in CHECKS]
 

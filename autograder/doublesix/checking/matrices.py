@@ -1,7 +1,7 @@
 """Matrices and vectors: `read` for probes, and the rest for judges of Markov chains whose rows sum to 1."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,32 +22,38 @@ def read(student: Student, name: str) -> NDArray[Any]:
     Labels that number the rows or columns from 0 are followed. The result is complex only if it has to be.
     """
     value = student.get(name)
+    if (array := as_array(value)) is None:
+        raise Mistake(
+            f"`{name}` should be an array of at most {MOST_ENTRIES:,} numbers, with rows of equal length, "
+            f"but it is {describe(value)}.",
+            f"give no array for {name}",
+        )
+    return array
+
+
+def as_array(value: Any, most: int = MOST_ENTRIES) -> NDArray[Any] | None:
+    """As `read`, of any value. None if it is no array of at most so many numbers."""
     try:
-        array = np.asarray(_unpacked(value))
+        array = np.asarray(_unpacked(value, most))
         items = array.flat if array.dtype.kind == "O" else ()
         if array.dtype.kind not in "biufcO" or any(isinstance(item, str) or item is None for item in items):
             raise TypeError
         array = array.astype(complex)
     except Exception:  # any object at all may arrive here, and its conversion is the student's code
-        raise Mistake(
-            f"`{name}` should be an array of at most {MOST_ENTRIES:,} numbers, with rows of equal length, "
-            f"but it is {describe(value)}.",
-            f"give no array for {name}",
-        ) from None
+        return None
     return array if (abs(array.imag) > 1e-8).any() else array.real.copy()
 
 
-def _unpacked(value: Any, depth: int = 0) -> Any:
+def _unpacked(value: Any, most: int, depth: int = 0) -> Any:
+    if type(value) in (int, float):
+        return value
     if isinstance(value, Mapping) and not hasattr(value, "toarray"):  # one kind of sparse matrix is a dict
         value = [value[key] for key in (sorted(value) if _numbered(value) else value)]
-    if isinstance(value, list | tuple | range):
-        if depth > 2 or len(value) > MOST_ENTRIES:
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
+        if depth > 2 or (size := len(value)) > most:
             raise ValueError
-        first = [_unpacked(item, depth + 1) for item in value[:1]]
-        if len(value) * np.size(np.asarray(first)) > MOST_ENTRIES:
-            raise ValueError
-        return first + [_unpacked(item, depth + 1) for item in value[1:]]
-    if math.prod(getattr(value, "shape", ())) > MOST_ENTRIES:
+        return [_unpacked(item, most // size, depth + 1) for item in value]
+    if math.prod(getattr(value, "shape", ())) > most:
         raise ValueError
     if hasattr(value, "iloc"):  # pandas
         places = [np.argsort(list(axis)) if _numbered(axis) else np.arange(len(axis)) for axis in value.axes]

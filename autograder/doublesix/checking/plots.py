@@ -77,6 +77,8 @@ class Histogram:
     places: Floats | None = None
     """The numbers under the bars, if they are not the sample's values in any known unit."""
     horizontal: bool = False
+    area: float = 0.0
+    """Of the bars, as they are drawn or as far as they are apart."""
 
 
 def histogram(plot: Plot, sample: ArrayLike) -> Histogram | None:
@@ -157,4 +159,13 @@ def _completed(main: _Part, parts: list[_Part], size: int) -> Histogram:
         filled=int(np.count_nonzero(counts)),
         places=main.reading.places,
         horizontal=main.series["horizontal"],
+        area=_area(main.series, main.reading.order),
     )
+
+
+def _area(one: Series, order: NDArray[np.intp]) -> float:
+    if "edges" in one or order.size < 2:
+        return float(np.nansum(one["y"] * one.get("width", 1)))
+    apart = np.diff(one["x"][order])
+    widths = one["width"][order] if "width" in one and np.ptp(one["width"]) > 1e-6 * apart.min() else apart.min()
+    return float(np.nansum(one["y"][order] * widths))

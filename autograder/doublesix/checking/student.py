@@ -143,6 +143,6 @@ def describe(value: Any) -> str:
     try:
         if isinstance(shape := getattr(value, "shape", None), tuple) and shape:
             return f"of type {type(value).__name__} with shape {shape}"
-        return "a function" if callable(value) else f"the {type(value).__name__} {reprlib.repr(value)}"
+        return "a function" if callable(value) else f"the {type(value).__name__} {reprlib.repr(value):.200}"
     except Exception:  # its attributes and its text are the student's code
         return f"of type {type(value).__name__}"

@@ -60,6 +60,20 @@ class Table:
             self._parsed[asked].flags.writeable = False
         return self._parsed[asked]
 
+    def reals(self, name: str) -> NDArray[np.float64] | None:
+        """A column of numbers, or of nothing but words for true and false. None if it holds anything else."""
+        at = self.columns[name]
+        texts, codes = self._texts(at), self.cells[at].codes
+        for values in ([real(text, self.separator) for text in texts], [TRUTH.get(key(text)) for text in texts]):
+            if not np.array([value is None for value in values])[codes].any():
+                return np.array(values, float)[codes]
+        return None
+
+    def texts(self, name: str) -> list[str]:
+        """A column's cells, without quotes or spaces around them."""
+        texts = [text.strip() for text in self._texts(self.columns[name])]
+        return [texts[code] for code in self.cells[self.columns[name]].codes]
+
     def text(self, name: str, row: int) -> str:
         return self._text(self.columns[name], row)
 
@@ -166,6 +180,15 @@ def key(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 
+def real(text: str, separator: str = ",") -> float | None:
+    """A comma is a decimal point, unless it groups thousands in a file of commas."""
+    grouped = separator == "," and re.fullmatch(r"\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*", text)
+    try:
+        return float(text.replace(",", "" if grouped else "."))
+    except ValueError:
+        return None
+
+
 def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str], str, int]:
     """The header's cells, the separator, and where the header ends: at 0 if there is none but the columns fit."""
     keys, splits = set(map(key, wanted)), list(_splits(text))
@@ -188,8 +211,9 @@ def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str]
 def _splits(text: str) -> Iterator[tuple[list[str], str, int]]:
     for line in islice(re.finditer(r"[^\r\n]+", text), _HEADER_WITHIN):
         if line[0].strip():
+            header = re.sub(r"^# (?=\w+( \w+)*$)", "", line[0][:10_000])  # as `np.savetxt` writes it
             for separator in _SEPARATORS:
-                reader = csv.reader([line[0][:10_000]], delimiter=separator, skipinitialspace=separator != " ")
+                reader = csv.reader([header], delimiter=separator, skipinitialspace=separator != " ")
                 yield next(reader), separator, line.end()
 
 

@@ -1,12 +1,14 @@
 """Stock judges. Each takes what an observation has `Seen`, and gives a verdict whatever the student's name held."""
 
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec
 
 from doublesix.checking.observations import Seen
-from doublesix.checking.verdicts import Finding, Verdict, tried
+from doublesix.checking.verdicts import Finding, Mistake, Verdict, tried
 
 Arguments = ParamSpec("Arguments")
 
@@ -30,3 +32,21 @@ def stock_judge(judge: Callable[Concatenate[Seen, Arguments], Finding]) -> Calla
 def at(seen: Seen, expected: Any) -> Any:
     """What is expected of a function may be given as a function of the same arguments."""
     return expected(*seen.args) if callable(expected) and not hasattr(expected, "cdf") else expected
+
+
+def carried(seen: Seen, own: Any) -> Any:
+    """As `at`, for what is made of the student's own values: None where they make no sense."""
+    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+        return at(seen, own)
+    return None
+
+
+def is_distribution(value: Any) -> bool:
+    """Whether it is one frozen scipy distribution, with valid parameters."""
+    with suppress(AttributeError, TypeError, ValueError):
+        return not callable(value) and math.isfinite(value.ppf(0.5))
+    return False
+
+
+def named(opening: str, mistake: Mistake) -> Mistake:
+    return Mistake(f"{opening} {mistake.message}", mistake.name, mistake.cost)

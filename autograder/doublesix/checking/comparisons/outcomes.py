@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from doublesix.checking import chance
-from doublesix.checking.comparisons import at, stock_judge
+from doublesix.checking.comparisons import at, named, stock_judge
 from doublesix.checking.law import difference
 from doublesix.checking.observations import Seen
 from doublesix.checking.observations.values import outcome
@@ -15,14 +17,12 @@ from doublesix.checking.verdicts import Finding, Mistake, Verdict
 
 def _key(value: Any, any_case: bool) -> Any:
     """A word however it is spaced, and True or False as a word too."""
+    if outcome(value) is None and np.iterable(value) and not isinstance(value, Mapping):  # a file's long column
+        return tuple(_key(item, any_case) for item in value)
     if isinstance(value := outcome(value), str):
         word = " ".join((value.casefold() if any_case else value).split()).strip(".")
         return {"true": True, "yes": True, "false": False, "no": False}.get(word, word)
     return tuple(_key(item, any_case) for item in value) if isinstance(value, tuple) else value
-
-
-def _named(opening: str, mistake: Mistake) -> Mistake:
-    return Mistake(f"{opening} {mistake.message}", mistake.name, mistake.cost)
 
 
 @stock_judge
@@ -36,8 +36,8 @@ def right_choice(
         return None
     opening = f"`{seen.name}` is {seen.value!r:.80}, which is not right."
     for mistake in (mistake for mistake, value in wrong.items() if fits(value)):
-        return _named(opening, mistake)
-    if fits(own):
+        return named(opening, mistake)
+    if own is not None and fits(own):
         return Verdict(1, f"`{seen.name}` follows from your earlier results.")
     return Mistake(opening, f"get {seen.bare} wrong")
 
@@ -65,7 +65,7 @@ def same_law(seen: Seen, expected: Any, *, wrong: Mapping[Mistake, Any] = {}) ->
     )
     opening = f"`{seen.name}` {happens}. {instead if right else 'It should never return that.'}"
     for mistake in (mistake for mistake, law in wrong.items() if not differs(law)):
-        return _named(opening, mistake)
+        return named(opening, mistake)
     if len(found) == 1 and right:
         text = "It gives the same result every time. Draw afresh in each call, and set no seed inside it."
         return Mistake(f"{opening} {text}", f"always return the same from {seen.bare}")

@@ -52,6 +52,14 @@ class Calls(list[tuple[Sequence[Any], Any]]):
     """The arguments of each call of a student's function, and what came of it."""
 
 
+class Readings(list[Any]):
+    """A value that can be read in several ways, the likeliest first."""
+
+
+def _found(value: Any) -> dict[str, Any]:
+    return {"found": value[0], "others": value[1:]} if isinstance(value, Readings) else {"found": value}
+
+
 def observe(student: Student, observation: Observation) -> dict[str, Any]:
     """Evidence, which `Seen(**evidence)` opens. A name that is missing spoils only its own observation."""
     kind, name, args, options = observation
@@ -62,8 +70,8 @@ def observe(student: Student, observation: Observation) -> dict[str, Any]:
     except Doubt as doubt:
         return {"name": name, "doubt": str(doubt)}
     if isinstance(found, Calls):
-        return {"name": name, "calls": [{"name": call(name, at), "found": one, "args": at} for at, one in found]}
-    return {"name": name, "found": found, "typed": kind == "number" and student.typed_in(name)}
+        return {"name": name, "calls": [{"name": call(name, at), "args": at, **_found(one)} for at, one in found]}
+    return {"name": name, "typed": kind == "number" and student.typed_in(name), **_found(found)}
 
 
 def call(name: str, args: Sequence[Any]) -> str:
@@ -82,6 +90,8 @@ class Seen:
     calls: Sequence[dict[str, Any]] = field(default=(), repr=False)
     mistake: Sequence[str] = ()
     doubt: str = ""
+    others: Sequence[Any] = field(default=(), repr=False)
+    """Other ways to read what was found."""
 
     @property
     def bare(self) -> str:

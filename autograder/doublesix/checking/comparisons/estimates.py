@@ -1,0 +1,103 @@
+"""Stock judges of a number that sums up a sample: within what luck allows, or just what the student's own gives."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from doublesix.checking import chance
+from doublesix.checking.comparisons import at, carried, is_distribution, stock_judge
+from doublesix.checking.comparisons.numbers import LUCK, Answer, judge_number, within
+from doublesix.checking.observations import Seen
+from doublesix.checking.student import as_number
+from doublesix.checking.verdicts import Finding, Mistake, Verdict
+
+
+def mean_range(law: Any, draws: int, alpha: float) -> tuple[float, float]:
+    """Where the mean of so many independent draws falls, but for `alpha`.
+
+    Half of `alpha` is for any draw at all that lies beyond two far quantiles. Between them the law is bounded, so
+    Chernoff's bound holds however skewed it is. Each draw is rounded outwards to a grid, which only widens the range.
+    """
+    from scipy import special
+
+    shares = np.geomspace(alpha / 4 / draws, 0.5, 100)
+    cuts = np.unique(np.r_[law.ppf(shares), law.isf(shares)])
+    if not np.isfinite([*cuts, law.var()]).all():
+        raise ValueError(f"luck cannot be bounded for a mean of {draws:,} such draws: ask for a quantile, or for fewer")
+    if cuts.size == 1:
+        return cuts[0], cuts[0]
+    grid = np.unique(np.r_[cuts, np.interp(np.linspace(0, cuts.size - 1, 10_000), np.arange(cuts.size), cuts)])
+    below, above = np.r_[0, law.cdf(grid), 1], np.r_[1, law.sf(grid), 0]
+    masses = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above)).clip(0)
+    surprise = math.log(4 / alpha) / draws
+    slopes = np.geomspace(1e-3, 30, 80) * math.sqrt(2 * surprise / law.var())  # each one gives a true bound
+
+    def most(values: Any) -> float:
+        moments = special.logsumexp(np.outer(slopes, values[masses > 0]) + np.log(masses[masses > 0]), axis=1)
+        return float(min(values.max(), ((moments + surprise) / slopes).min()))
+
+    return -most(-np.r_[grid[0], grid]), most(np.r_[grid, grid[-1]])
+
+
+def quantile_range(law: Any, q: float, draws: int, alpha: float) -> tuple[float, float]:
+    """Likewise for a sample's quantile. Every usual definition lies between two order statistics, which are beta."""
+    from scipy import special
+
+    first, last = math.floor(q * draws - 1e-9), math.ceil(q * draws + 1e-9) + 1
+    if first < 1 or last > draws:
+        raise ValueError(f"the {q:g} quantile needs more than {draws:,} draws, and `q` must be between 0 and 1")
+    low = special.betaincinv(first, draws - first + 1, alpha / 2)
+    high = special.betaincinv(draws - last + 1, last, alpha / 2)
+    return float(law.ppf(low)), float(law.isf(high))
+
+
+def _estimate(
+    seen: Seen, bounds: Callable[[Any], Any], expected: Any, own: Any, wrong: Mapping[Mistake, Any]
+) -> Verdict:
+    """`own` and each of `wrong` is a distribution, which allows for luck, or a number, which does not."""
+    if not is_distribution(law := at(seen, expected)):
+        raise ValueError(f"what is expected of {seen.name} is no frozen scipy distribution with valid parameters")
+    right = within(*bounds(law))
+
+    def answer(value: Any, *mistakes: Mistake) -> Answer | None:
+        if is_distribution(value):
+            with suppress(ValueError):  # the student's own parameters may give a law that has no such range
+                return within(*bounds(value))._replace(mistakes=mistakes)
+        return None if (number := as_number(value)) is None else Answer(number, mistakes, places=right.places)
+
+    known = [found for mistake, value in wrong.items() if (found := answer(at(seen, value), mistake))]
+    return judge_number(seen, right, answer(carried(seen, own)), known, LUCK)
+
+
+@stock_judge
+def sample_mean(
+    seen: Seen, expected: Any, draws: Any, *, own: Any = None, wrong: Mapping[Mistake, Any] = {}
+) -> Verdict:
+    """The mean of so many independent draws from the `expected` distribution."""
+    alpha = chance.spend()
+    return _estimate(seen, lambda law: mean_range(law, at(seen, draws), alpha), expected, own, wrong)
+
+
+@stock_judge
+def sample_quantile(
+    seen: Seen, expected: Any, q: Any, draws: Any, *, own: Any = None, wrong: Mapping[Mistake, Any] = {}
+) -> Verdict:
+    """The `q` quantile, by any definition, of so many independent draws from the `expected` distribution."""
+    alpha = chance.spend()
+    return _estimate(seen, lambda law: quantile_range(law, at(seen, q), at(seen, draws), alpha), expected, own, wrong)
+
+
+@stock_judge
+def own_number(seen: Seen, *right: Any, figures: int = 4, wrong: Mapping[Mistake, Any] = {}) -> Finding:
+    """A number that has no right value but the student's own, such as `case.own(np.std, "waits")`. Any one will do."""
+    answers = [Answer(n, figures=figures, fewest=2) for n in map(as_number, right) if n is not None]
+    if seen.usable and not answers:
+        text = f"`{seen.name}` cannot be checked, because what it is worked out from is missing or unusable."
+        return Mistake(text, f"have nothing to work out {seen.bare} from")
+    value, numbers = seen.value, {mistake: as_number(one) for mistake, one in wrong.items()}
+    known = [Answer(n, (mistake,), figures) for mistake, n in numbers.items() if n is not None]
+    nearest = min(answers, key=lambda answer: abs(answer.number - value))
+    return judge_number(seen, nearest, None, known, "It does not follow from your own data.")

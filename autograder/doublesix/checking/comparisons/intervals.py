@@ -1,0 +1,62 @@
+"""The stock judge of a function that makes a confidence interval from a sample."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from doublesix.checking import chance
+from doublesix.checking.comparisons import stock_judge
+from doublesix.checking.matrices import Floats
+from doublesix.checking.observations import Seen
+from doublesix.checking.verdicts import Doubt, Finding, Mistake
+
+WIDEST = 2
+"""Half of a sound method's intervals are at most this many times as wide as the statistic's own spread calls for."""
+IN_STEP = 0.75
+"""Of two samples, a sound method gives the one with the larger statistic the higher interval at least this often."""
+ODD = 0.002
+"""A person looks at a coverage as unlikely as this, where a slow function has left too few intervals to decide."""
+
+
+@stock_judge
+def covers(seen: Seen, truth: float, between: tuple[float, float], statistic: Callable[..., Any] = np.mean) -> Finding:
+    """The intervals must hold the `truth` with a chance `between` two shares. `statistic` estimates it from data."""
+    least, most = between
+    if not 0 < least <= most < 1:
+        raise ValueError(f"`between` must be two shares above 0 and below 1, such as (0.9, 0.97), not {between}")
+    name, alpha, (low, high) = seen.name, chance.spend(), seen.value["ends"].T
+    estimates, count = np.array([float(statistic(sample)) for sample in seen.value["samples"]]), low.size
+    if not estimates.min() < truth < estimates.max():
+        raise ValueError(f"`statistic` does not estimate {truth:g}: give the one that the interval is for")
+    if not np.isfinite([low, high]).all():
+        return Mistake(f"`{name}` returned an end that is nan or infinite.", f"return no finite interval from {name}")
+    if (low > high).any():
+        return Mistake(f"`{name}` should return the low end first.", f"swap the ends in {name}")
+
+    middles = low / 2 + high / 2
+    if _out_of_step(middles, estimates[:count], alpha / 4):
+        text = f"The intervals of `{name}` do not follow the sample. Work from the function's argument alone."
+        return Mistake(text, f"ignore the sample in {name}")
+    held = int(((low <= truth) & (truth <= high)).sum())
+    wide = int((high - low > WIDEST * np.ptp(np.quantile(estimates, [(1 - most) / 2, (1 + most) / 2]))).sum())
+    opening = f"The intervals of `{name}` held the true value for {held:,} of {count:,} samples ({held / count:.1%})."
+    if wide > count / 2 and chance.tail(wide, count, 0.5) <= alpha / 2:  # one side of it, so a quarter of alpha
+        return Mistake(f"{opening} They are far too wide.", f"make the intervals of {name} too wide")
+    luck = chance.tail(held, count, np.clip(held / count, least, most))
+    if luck <= alpha / 2 and held > most * count:
+        return Mistake(f"{opening} That is too often: they are too wide.", f"make the intervals of {name} too wide")
+    if luck <= alpha / 2:
+        text = f"{opening} That is too seldom: they are too narrow, or in the wrong place."
+        return Mistake(text, f"cover too seldom with {name}")
+    suspect = luck <= ODD or wide > 0.75 * count or not np.corrcoef(middles, estimates[:count])[0, 1] > 0.5
+    if suspect and count < estimates.size:
+        return Doubt(f"{opening} They look wrong, but the function is too slow to be called often enough to be sure.")
+    return None
+
+
+def _out_of_step(middles: Floats, estimates: Floats, alpha: float) -> bool:
+    half = middles.size // 2
+    moved, should = (np.sign(values[:half] - values[half : 2 * half]) for values in (middles, estimates))
+    pairs, same = np.count_nonzero(should), int((moved * should > 0).sum())
+    return bool(same < IN_STEP * pairs and chance.tail(same, pairs, IN_STEP) <= alpha)

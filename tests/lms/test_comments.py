@@ -63,6 +63,16 @@ def test_the_plain_csv_gains_a_last_column_and_a_stale_comment_stays_behind(mark
     assert [row[-1] for row in rows(exported(marked, *which, "--comments", status=1))] == [title, "", ""]
 
 
+def test_a_comment_on_code_that_has_since_changed_stays_behind(marked):
+    with marked.gradebook() as book:
+        book.find_comment("total", "quiz", "quiz", "bo").manual_comment = "Typed in?"
+        book.db.commit()
+    assert rows(exported(marked, "quiz", "--comments"))[2][-1] == "total: Typed in?"
+    quiz.hand_in(marked, "bo", total="3 + 4")
+    quiz.grade(marked)
+    assert rows(exported(marked, "quiz", "--comments"))[2][-1] == ""
+
+
 def test_moodle_gets_html_and_its_own_text_is_never_replaced(marked, capsys):
     def fill(before, status=0):
         (marked.root / "sheet.csv").write_text(MOODLE.format("", before, "", "Mine."), encoding="utf-8")

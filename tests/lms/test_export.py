@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.lms_course import mark, take, tiny_course  # noqa: F401
+from support.lms_course import mark, take, tiny_course, tree  # noqa: F401
+from support.small import cli
 
 from doublesix.course import saved_results
 from doublesix.errors import Refusal
@@ -270,6 +271,22 @@ def test_feedback_is_packed_under_the_names_that_the_system_takes_back(tiny, sys
     with zipfile.ZipFile(packed.path) as pack:
         assert {entry: pack.read(entry).decode() for entry in pack.namelist()} == {name: jane}
     assert packed.skipped.keys() == {jose, "by-mail"}
+
+
+def test_one_students_feedback_and_zip_leave_the_others_and_the_classs_alone(tiny, capsys):
+    jane, jose = collect_and_mark(tiny, *SYSTEMS["canvas"][1:])
+    assert cli(tiny.root, "feedback", "--zip", "canvas") == 0
+    pages, whole = tree(tiny.root / "feedback"), (tiny.root / "dice-canvas-feedback.zip").read_bytes()
+    mark(tiny, jane, 1), mark(tiny, jose, 2), mark(tiny, jose, assignment="cards")
+    assert cli(tiny.root, "feedback", "--student", jane, "--zip", "canvas") == 0
+    after = tree(tiny.root / "feedback")
+    assert after.keys() == pages.keys() and [page for page in pages if pages[page] != after[page]] == [
+        f"{jane}/dice/dice.html"
+    ]
+    assert (tiny.root / "dice-canvas-feedback.zip").read_bytes() == whole
+    with zipfile.ZipFile(tiny.root / f"dice-{jane}-canvas-feedback.zip") as pack:
+        assert [pack.read(name).decode() for name in pack.namelist()] == [after[f"{jane}/dice/dice.html"]]
+    assert cli(tiny.root, "feedback", "--student", "../x") == 1 and "no submission from" in capsys.readouterr().err
 
 
 def list_teams(course, text):

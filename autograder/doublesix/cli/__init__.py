@@ -131,6 +131,7 @@ def parser() -> argparse.ArgumentParser:
         "many",
     )
     add("--zip", choices=["canvas", "moodle"], help="also pack the pages as the zip that this LMS takes back")
+    add("--student", metavar="ID", help="only this student's pages, with a zip of their own")
 
     add = command(
         "export",

@@ -208,21 +208,21 @@ def grade(assignments: list[str], student: str | None, force: bool, jobs: int | 
     return terminal.troubles(graded.results)
 
 
-def feedback(assignments: list[str], zip: str | None) -> bool:
+def feedback(assignments: list[str], zip: str | None, student: str | None) -> bool:
     from doublesix.lms.export.feedback_zip import pack_feedback
     from doublesix.pages.feedback import write_feedback
 
     course = Course(Path())
     with course.lock():
-        classes = _classes(course, assignments)
+        classes = _classes(course, assignments, student)
         rows: list[list[str | float]] = []
         for name, results in classes.items():
-            write_feedback(course, name, results)
-            place = course.show(course.path("feedback", name, "<student>"))
+            write_feedback(course, name, results, only=student)
+            place = course.show(course.path("feedback", name, student or "<student>"))
             rows.append([name, sum(not r.problem for r in results), sum(r.unmarked > 0 for r in results), place])
         table(["assignment", "students", "still to mark", "pages in"], rows)
         well = terminal.troubles([result for results in classes.values() for result in results])
-        for packed in [pack_feedback(course, name, zip) for name in classes] if zip else []:
+        for packed in [pack_feedback(course, name, zip, student) for name in classes] if zip else []:
             say(f"Packed {packed.count} pages in {course.show(packed.path)}")
             table(["not packed", "why"], list(packed.skipped.items()))
             well &= not packed.skipped
@@ -324,7 +324,11 @@ def _with_submissions(course: Course, wanted: list[str]) -> list[str]:
     return names
 
 
-def _classes(course: Course, wanted: list[str]) -> dict[str, list[Result]]:
+def _classes(course: Course, wanted: list[str], student: str | None = None) -> dict[str, list[Result]]:
+    """With a `student`, just their result in each assignment that they handed in."""
     from doublesix.course.current import standings
 
-    return {name: standings(course, name) for name in _with_submissions(course, wanted)}
+    classes = {name: standings(course, name, student) for name in _with_submissions(course, wanted)}
+    if student is not None and not (classes := {name: results for name, results in classes.items() if results}):
+        raise Refusal(f"There is no submission from {student!r}; the students' ids are the folders in submitted/.")
+    return classes

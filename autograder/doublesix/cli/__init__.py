@@ -107,6 +107,19 @@ def parser() -> argparse.ArgumentParser:
     _grading_options(add)
 
     add = command(
+        "mark",
+        "mark written answers, and settle what needs a person, in a browser",
+        "Serves the marking desk and prints its address. Each mark is saved in the gradebook as it is given.",
+    )
+    add("assignment", nargs="?", metavar="ASSIGNMENT", help="a folder's name in source/ (default: choose in the desk)")
+    add("--port", type=_port, metavar="N", help="on this machine's loopback (default: 8866, or one that is free)")
+    add("--no-browser", action="store_true", help="only print the address")
+    add("--pack", type=Path, metavar="FILE", help="write the desk as one .html file, for a marker elsewhere")
+    add("--part", nargs="+", action="extend", default=[], metavar="ID", help="pack only these cells")
+    add("--share", type=_share, metavar="K/N", help="pack only the Kth of N shares of the class")
+    add("--merge", nargs="+", action="extend", type=Path, metavar="FILE", help="take in the marks saved from packs")
+
+    add = command(
         "override",
         "set one mark by hand, for a student or for all with the same mistake",
         "The student is shown that a person changed it, and why. It is held back if their answer changes.",
@@ -189,6 +202,19 @@ def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _share(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share such as 2/3, the second of three")
+    return int(found[1]), int(found[2])
 
 
 def _percent(text: str) -> float:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from typing import Any
 
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
@@ -282,6 +283,12 @@ def report(assignments: list[str], output: Path | None) -> bool:
         write_report(course, classes, path := output or Path("report.html"), comparisons(course, classes))
     say(f"Wrote {path}")
     return terminal.troubles([result for results in classes.values() for result in results])
+
+
+def mark(**arguments: Any) -> bool:
+    from doublesix.cli.mark import open_desk
+
+    return open_desk(**arguments)
 
 
 def override(assignment: str, student: str, check: str, points: str, why: str, same_mistake: str | None) -> bool:

@@ -31,7 +31,7 @@ from doublesix.notebooks.cells import cell_id, check_lines, is_test, points
 from doublesix.notebooks.generated import without_marks
 from doublesix.running.launch import PACKAGE
 
-_NO_PART_IN_A_MARK = ("assignments", "cli", "gradescope", "lms", "pages", "practice", "similar", "starter")
+_NO_PART_IN_A_MARK = ("assignments", "cli", "desk", "gradescope", "lms", "pages", "practice", "similar", "starter")
 """Listed this way round, so that code which is added or moved counts. An assignment's own suite counts too."""
 _LARGE = 100_000
 

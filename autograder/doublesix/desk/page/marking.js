@@ -1,0 +1,134 @@
+// Changing the mark on show, for its whole group, and taking that back.
+"use strict";
+
+const STANDS = "A marker looked at this, and the mark stands.";
+const undoing = [];
+
+const currentPart = () => queue.parts[queue.entry.key];
+const currentMark = () => marks.of(queue.entry.id);
+const currentItems = () => queue.rubrics[queue.entry.key].items;
+const wordsField = () => (currentPart().test ? "why" : "comment");
+
+/** Returns whether the mark is whole, and so goes to the store. Keystrokes of one `typing` are undone together. */
+function give(change, typing = "") {
+  if (!queue.work(queue.entry)?.answer) throw new Error("The answer is not on show yet.");
+  const { id, entry, group } = queue;
+  const before = group.map((one) => [one, marks.of(one.id), marks.waiting.get(one.id)?.draft]);
+  if (!typing || undoing.at(-1)?.typing !== `${typing} ${entry.id}`) {
+    undoing.push({ typing: `${typing} ${entry.id}`, run: () => restore(id, entry, before) });
+  }
+  const mark = { ...currentMark(), ...change };
+  const overrides = currentPart().test && mark.automatic !== null && mark.points !== null;
+  const unexplained = overrides && !mark.why.trim();
+  const wordsAlone = !("points" in change) && (mark.stale || (currentPart().test && mark.points === null));
+  const draft = Boolean(unexplained || wordsAlone);
+  for (const one of group) {
+    marks.change(one, id, mark, { draft });
+    if (draft && alike(mark, marks.known.get(one.id)) && !mark.stale && !marks.sending) marks.drop(one.id);
+  }
+  marks.send(typing ? 500 : 0);
+  if (unexplained && !typing) {
+    view.hint = "An automatic mark is changed only with a reason. Type it, and press Enter.";
+    ui.words.focus();
+  }
+  return !draft;
+}
+
+async function restore(id, entry, before) {
+  for (const [one, mark, draft] of before) {
+    const [change, known] = [marks.waiting.get(one.id), marks.known.get(one.id)];
+    const neverLeft = change && !marks.sending && !marks.failure && alike(mark, known) && !mark.stale === !known.stale;
+    if (change?.conflict || neverLeft) marks.drop(one.id);
+    else marks.change(one, id, mark, { draft, undo: { stale: mark.stale } });
+  }
+  marks.send();
+  await queue.open(id, entry.id);
+}
+
+/** As the gradebook will add them up. */
+function byItems(ids) {
+  const items = currentItems().filter((item) => ids.includes(item.id));
+  const sum = items.reduce((total, item) => total + item.points, 0);
+  return { items: items.map((item) => item.id), points: Math.min(Number(sum.toFixed(6)), currentPart().maximum) };
+}
+
+function toggle(index) {
+  const [item, ids] = [currentItems()[index], currentMark().items ?? []];
+  if (item) give(byItems(ids.includes(item.id) ? ids.filter((id) => id !== item.id) : [...ids, item.id]));
+}
+
+/** By the rubric where that comes to these points, so that a later change to an item counts here too. */
+function worth(points) {
+  const mark = byItems(points ? currentItems().map((item) => item.id) : []);
+  return currentItems().length && mark.points === points ? mark : { points, items: null };
+}
+
+/** Returns false, with a hint, if what is typed is no mark. */
+function typeScore() {
+  const text = ui.score.value.trim().replace(",", ".");
+  const points = text ? Number(text) : null;
+  if (text && !(/^\d*\.?\d*$/.test(text) && points <= currentPart().maximum)) {
+    view.hint = `“${ui.score.value}” is not saved: a mark here is a number from 0 to ${figure(currentPart().maximum)}.`;
+    if (undoing.at(-1)?.typing === `score ${queue.entry.id}`) undoing.pop().run(); // the 1 of a 12 is no mark either
+    return false;
+  }
+  const mark = currentMark();
+  if (points !== mark.points || mark.stale) give({ points, items: null }, "score");
+  return true;
+}
+
+async function moveOn() {
+  ui.work.focus();
+  if (queue.next()) return;
+  if (!queue.done(queue.entry)) throw new Error("This is the last one left here.");
+  const at = queue.all.findIndex((one) => one.id === queue.id);
+  const open = [...queue.all.slice(at + 1), ...queue.all.slice(0, at)].find((one) => one.done < one.total);
+  if (open && queue.kind !== "automatic") {
+    view.hint = `All done in ${queue.all[at].title}. Press ] for the next: ${open.title}.`;
+    queue.following = open.id;
+  } else if (!open) {
+    view.hint = store.live ? "Everything is marked." : "Everything is marked. Press D to save your marks as a file, and send that back.";
+  }
+}
+
+function keep() {
+  const conflicts = queue.group.filter((one) => marks.waiting.get(one.id)?.conflict);
+  for (const { id } of conflicts) marks.drop(id);
+  if (conflicts.length) return queue.show(queue.entry);
+  const { points, items, automatic, why } = currentMark();
+  const mark = items ? byItems(items) : { points: queue.offers(queue.entry).length ? points : (points ?? automatic) };
+  if (give({ ...mark, why: currentPart().test && mark.points !== null ? why || STANDS : why })) return moveOn();
+}
+
+function take(offer = queue.offers(queue.entry)[0]) {
+  const conflicts = queue.group.filter((one) => marks.waiting.get(one.id)?.conflict);
+  for (const { id } of conflicts) marks.insist(id);
+  if (conflicts.length) return marks.send();
+  const points = offer.points === null ? null : Math.min(offer.points, currentPart().maximum);
+  const usable = offer.items?.every((id) => currentItems().some((item) => item.id === id));
+  if (give({ ...decided(offer), ...(usable ? byItems(offer.items) : { points, items: null }) })) return moveOn();
+}
+
+/** Everyone who has an item changes with it, so this marker's own view of their marks is moved along. */
+async function setPoints(key, points) {
+  await marks.send();
+  await store.setPoints(key, points);
+  const before = new Map(marks.known);
+  await queue.refresh();
+  for (const [id, { version }] of marks.seen) {
+    const [old, now] = [before.get(id), marks.known.get(id)];
+    if (old.version === version && old.answer === now.answer && now.items && alike({ ...old, points: now.points }, now)) marks.look(id);
+  }
+}
+
+function editPoints() {
+  const [{ id, entry }, items] = [queue, currentItems()];
+  const fields = items.map((item) => [formatted(item.html), { type: "number", step: "any", min: 0, max: currentPart().maximum, value: item.points }]);
+  ask("The items' points", "A change counts for everyone who has that item, and for every marker.", fields, async (values) => {
+    const changed = items.map((item, n) => [item, Number(values[n])]).filter(([item, points]) => item.points !== points);
+    if (!changed.length) return;
+    await setPoints(entry.key, Object.fromEntries(changed.map(([item, points]) => [item.id, points])));
+    const before = Object.fromEntries(changed.map(([item]) => [item.id, item.points]));
+    undoing.push({ run: () => queue.open(id, entry.id).then(() => setPoints(entry.key, before)) });
+  });
+}

@@ -11,7 +11,6 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
-from typing import Any
 
 from doublesix.cli import terminal
 from doublesix.cli.terminal import note, say, table
@@ -285,10 +284,26 @@ def report(assignments: list[str], output: Path | None) -> bool:
     return terminal.troubles([result for results in classes.values() for result in results])
 
 
-def mark(**arguments: Any) -> bool:
-    from doublesix.cli.mark import open_desk
+def mark(
+    assignment: str | None,
+    port: int | None,
+    no_browser: bool,
+    pack: Path | None,
+    part: list[str],
+    share: tuple[int, int] | None,
+    merge: list[Path] | None,
+) -> bool:
+    from doublesix.cli.mark import merge_files, serve, write_pack
 
-    return open_desk(**arguments)
+    if (part or share) and not pack:
+        raise Refusal("--part and --share choose what goes into a pack; add --pack FILE.")
+    if sum(map(bool, [pack, merge, port is not None])) > 1:
+        raise Refusal("Serving (--port), --pack and --merge are three jobs; ask for one at a time.")
+    if not pack and not merge:
+        return serve(assignment, port, not no_browser)
+    if not assignment:
+        raise Refusal(f"Name the assignment first: doublesix mark ASSIGNMENT {'--pack' if pack else '--merge'} FILE")
+    return write_pack(assignment, pack, part, share or (1, 1)) if pack else merge_files(assignment, merge or [])
 
 
 def override(assignment: str, student: str, check: str, points: str, why: str, same_mistake: str | None) -> bool:

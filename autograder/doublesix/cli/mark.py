@@ -9,27 +9,7 @@ from doublesix.errors import Refusal
 from doublesix.files import write_atomically
 
 
-def open_desk(
-    assignment: str | None,
-    port: int | None,
-    no_browser: bool,
-    pack: Path | None,
-    part: list[str],
-    share: tuple[int, int] | None,
-    merge: list[Path] | None,
-) -> bool:
-    if (part or share) and not pack:
-        raise Refusal("--part and --share choose what goes into a pack; add --pack FILE.")
-    if sum(map(bool, [pack, merge, port is not None])) > 1:
-        raise Refusal("Serving (--port), --pack and --merge are three jobs; ask for one at a time.")
-    if not pack and not merge:
-        return _serve(assignment, port, not no_browser)
-    if not assignment:
-        raise Refusal(f"Name the assignment first: doublesix mark ASSIGNMENT {'--pack' if pack else '--merge'} FILE")
-    return _pack(assignment, pack, part, share or (1, 1)) if pack else _merge(assignment, merge or [])
-
-
-def _serve(assignment: str | None, port: int | None, browser: bool) -> bool:
+def serve(assignment: str | None, port: int | None, browser: bool) -> bool:
     from doublesix.desk.server import class_sizes, desk_server
 
     course = Course(Path())
@@ -46,7 +26,7 @@ def _serve(assignment: str | None, port: int | None, browser: bool) -> bool:
     return True
 
 
-def _pack(assignment: str, path: Path, parts: list[str], share: tuple[int, int]) -> bool:
+def write_pack(assignment: str, path: Path, parts: list[str], share: tuple[int, int]) -> bool:
     from doublesix.desk.pack import pack
 
     course = Course(Path())
@@ -63,7 +43,7 @@ def _pack(assignment: str, path: Path, parts: list[str], share: tuple[int, int])
     return True
 
 
-def _merge(assignment: str, paths: list[Path]) -> bool:
+def merge_files(assignment: str, paths: list[Path]) -> bool:
     from doublesix.desk.merge import merge
 
     course = Course(Path())

@@ -19,7 +19,7 @@ from doublesix.pages import markup
 
 
 @dataclass
-class Part:
+class MarkedPart:
     """A question or a test cell. Cells are named by their place in the `master`."""
 
     title: str
@@ -60,7 +60,7 @@ class Part:
         return markup.cell(NotebookNode(cell, source=source), self.folder, outputs=False)
 
 
-def outline(course: Course, assignment: str) -> dict[Key, Part]:
+def outline(course: Course, assignment: str) -> dict[Key, MarkedPart]:
     """Those that are released and worth points, in order."""
     folder = course.path("source", assignment)
     with course.gradebook() as book:
@@ -72,7 +72,7 @@ def outline(course: Course, assignment: str) -> dict[Key, Part]:
         for place, cell in enumerate(cells):
             if (maximum := worth.get((name, cell_id(cell)))) is not None and (maximum or is_question(cell)):
                 title = f"{name}: " * (len(masters) > 1) + cell_id(cell)
-                parts[key_of(name, cell_id(cell))] = Part(
+                parts[key_of(name, cell_id(cell))] = MarkedPart(
                     title, name, cells, folder, maximum, place, *_find(cells, place)
                 )
     return parts

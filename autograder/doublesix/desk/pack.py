@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from doublesix.course import state
 from doublesix.course.gradebook import Key
 from doublesix.desk import Desk, html, shown_mark
-from doublesix.desk.queues import NEED_A_PERSON, Entry, Queues
+from doublesix.desk.queues import NEED_A_PERSON, QueueEntry, Queues
 from doublesix.errors import Refusal
 from doublesix.progress import track
 
@@ -24,7 +24,7 @@ def pack(desk: Desk, wanted: Sequence[str], share: tuple[int, int]) -> Pack:
     students = _share(desk, queues, *share)
     names = {*NEED_A_PERSON, *(keys or (key for key in desk.parts if not desk.parts[key].test))} - {"offers"}
     listed = []
-    packed: dict[str, Entry] = {}
+    packed: dict[str, QueueEntry] = {}
     for queue in (queue for queue in queues.progress() if queue["id"] in names):
         entries = [
             one for one in queues.entries(queue["id"]) if one.student in students and one.key in (keys or desk.parts)

@@ -10,7 +10,7 @@ from doublesix.course.gradebook import Key
 from doublesix.course.marking.records import Records
 from doublesix.desk.offers import Merged
 from doublesix.desk.order import by_likeness
-from doublesix.desk.outline import Part
+from doublesix.desk.outline import MarkedPart
 from doublesix.desk.work import Works
 from doublesix.grading.results import CheckResult
 
@@ -26,7 +26,7 @@ NEED_A_PERSON = {
 }
 
 
-class Entry(NamedTuple):
+class QueueEntry(NamedTuple):
     student: str
     key: Key
     shown: dict[str, Any]
@@ -37,7 +37,7 @@ class Queues:
 
     def __init__(
         self,
-        parts: Mapping[Key, Part],
+        parts: Mapping[Key, MarkedPart],
         records: Records,
         works: Works,
         present: set[str],
@@ -63,7 +63,7 @@ class Queues:
     def kind(self, name: str) -> str:
         return "person" if name in NEED_A_PERSON else "automatic" if self.parts[name].test else "question"
 
-    def entries(self, name: str) -> list[Entry]:
+    def entries(self, name: str) -> list[QueueEntry]:
         if not (cells := self.cells.get(name)):
             return []
         groups: dict[Cell, str] = {}
@@ -75,7 +75,7 @@ class Queues:
         else:
             order = {key: at for at, key in enumerate(self.parts)}
             cells = sorted(cells, key=lambda cell: (order[cell[1]], self._finding(cell)))
-        return [Entry(*cell, self._shown(name, cell) | {"group": groups.get(cell, "")}) for cell in cells]
+        return [QueueEntry(*cell, self._shown(name, cell) | {"group": groups.get(cell, "")}) for cell in cells]
 
     def _needs(self, cell: Cell) -> list[str]:
         check = self._check(cell) if self.parts[cell[1]].test else None

@@ -168,6 +168,7 @@ def desk_server(course: Course, assignment: str, port: int | None, browser: bool
     config = Config()
     config.DoubleSixDesk.root = str(course.root)
     config.IdentityProvider.token = secrets.token_hex(24)
+    config.ContentsManager.files_handler_class = None
     config.ServerApp.update(
         ip="127.0.0.1",
         port=USUAL_PORT if port is None else port,

@@ -13,7 +13,7 @@ from nbgrader.utils import is_grade, is_solution
 from doublesix.course import saved_results, submissions
 from doublesix.course.folder import Course
 from doublesix.course.gradebook import Key, key_of
-from doublesix.desk.outline import Part
+from doublesix.desk.outline import MarkedPart
 from doublesix.errors import Problem, Refusal
 from doublesix.grading.cell_scores import read_checks
 from doublesix.grading.results import CheckResult
@@ -24,7 +24,7 @@ from doublesix.repair.answers import FOR_MARKER
 _KEPT = 20_000
 
 
-class Work(NamedTuple):
+class Excerpt(NamedTuple):
     answer: list[NotebookNode]
     about: list[NotebookNode]
     rest: list[NotebookNode]
@@ -34,7 +34,7 @@ class Work(NamedTuple):
 class Works:
     """A `stamp` is the digest of a student's graded notebooks. What was worked out for one is remembered."""
 
-    def __init__(self, course: Course, assignment: str, parts: Mapping[Key, Part]) -> None:
+    def __init__(self, course: Course, assignment: str, parts: Mapping[Key, MarkedPart]) -> None:
         self.course, self.assignment, self.parts = course, assignment, parts
         self.checks = lru_cache(_KEPT)(self._checks)
         self.likeness = lru_cache(_KEPT)(self._likeness)
@@ -80,10 +80,10 @@ class Works:
             facts.append((cell.source.strip(), outputs))
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
-    def _work(self, student: str, part: Part, checks: Mapping[Key, CheckResult]) -> Work:
+    def _work(self, student: str, part: MarkedPart, checks: Mapping[Key, CheckResult]) -> Excerpt:
         name, master = part.notebook, part.master
         if not (placed := _placed(self._read(student, name).cells, master)):
-            return Work([], [], [], [CheckResult.absent(name, cell_id(master[part.place]), part.maximum)])
+            return Excerpt([], [], [], [CheckResult.absent(name, cell_id(master[part.place]), part.maximum)])
         tests = [part.place] if part.test else [at for at in part.about if is_test(master[at])]
         found = [checks[key] for at in tests if (key := key_of(name, cell_id(master[at]))) in checks]
         own = part.answer
@@ -98,8 +98,8 @@ class Works:
         others = [cell for at in sorted(placed) for cell in placed[at] if _worth_showing(cell, master[at])]
         modules = self._modules(student)
         if part.whole or lost:
-            return Work(answer, subject + modules, others, found)
-        return Work(answer, subject, others + modules, found)
+            return Excerpt(answer, subject + modules, others, found)
+        return Excerpt(answer, subject, others + modules, found)
 
     def _modules(self, student: str) -> list[NotebookNode]:
         paths = sorted(self.course.path("autograded", self.assignment, student).glob("*.py"))

@@ -7,7 +7,7 @@ const offered = () => onShow() && queue.offers(queue.entry).length > 0;
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→" };
 
 const ACTIONS = {
-  full: { key: "f", label: "Full marks", help: "Full marks, and on to the next", run: () => give(worth(currentPart().maximum)) && moveOn() },
+  full: { key: "f", label: "Full marks", help: "Full marks, and on to the next. With Shift, stay", run: () => give(worth(currentPart().maximum)) && moveOn() },
   zero: { key: "x", label: "Zero", help: "No points, and on to the next", run: () => give(worth(0)) && moveOn() },
   next: { key: "n", label: "Next", help: "On to the next that is not marked. Enter does it too", run: moveOn },
   score: { key: "p", help: "Type the points", run: () => [ui.score.focus(), ui.score.select()] },
@@ -172,7 +172,8 @@ async function send() {
 function help() {
   const digits = [el("span", {}, keycap("1"), " to ", keycap("9"), ", ", keycap("0")), "Give or take away an item. With no rubric, type the points"];
   const rows = Object.values(ACTIONS).filter((action) => action.key && exists(action)).map((action) => [keycap(action.key), action.help]);
-  tell("Keys", grid([digits, ...rows]));
+  const shifted = [el("span", {}, el("kbd", {}, "Shift"), " and a digit"), "Every item but that one, and on to the next"];
+  tell("Keys", grid([digits, shifted, ...rows]));
 }
 
 /** In the two fields, Enter finishes and Escape leaves. */
@@ -191,7 +192,7 @@ function keyInField(event) {
 
 document.onkeydown = (event) => {
   const { target, ctrlKey, metaKey, altKey } = event;
-  if (ui.dialog.open || (target === ui.scope && event.key.length > 1)) return;
+  if (ui.dialog.open || event.defaultPrevented || (target === ui.scope && event.key.length > 1)) return;
   if (target === ui.score || target === ui.words) return keyInField(event);
   let key = event.key.length > 1 ? event.key : event.key.toLowerCase();
   if ((ctrlKey || metaKey) && key === "z") key = "u";
@@ -203,7 +204,9 @@ document.onkeydown = (event) => {
   if (!(digit ? onShow() : name && available(name))) return;
   event.preventDefault();
   if (event.repeat && !(key in ARROWS)) return; // a key that is held down would mark answers unread
-  attempt(() => (digit ? toggle((Number(digit) + 9) % 10) : ACTIONS[name].run()));
+  const item = (Number(digit) + 9) % 10;
+  if (digit) attempt(() => (event.shiftKey && key !== digit ? allBut(item) : toggle(item)));
+  else attempt(() => (name === "full" && event.shiftKey ? give(worth(currentPart().maximum)) : ACTIONS[name].run()));
 };
 
 async function start() {

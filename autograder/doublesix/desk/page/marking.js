@@ -57,6 +57,11 @@ function toggle(index) {
   if (item) give(byItems(ids.includes(item.id) ? ids.filter((id) => id !== item.id) : [...ids, item.id]));
 }
 
+function allBut(index) {
+  const others = currentItems().filter((_, n) => n !== index).map((item) => item.id);
+  return index < currentItems().length && give(byItems(others)) && moveOn();
+}
+
 /** By the rubric where that comes to these points, so that a later change to an item counts here too. */
 function worth(points) {
   const mark = byItems(points ? currentItems().map((item) => item.id) : []);

@@ -17,8 +17,8 @@ from scipy import stats
 
 from doublesix.assignments.demere.judges import dice
 from doublesix.assignments.demere.rules import ROLLS, ROUNDS
-from doublesix.assignments.miniopoly import judges
-from doublesix.assignments.miniopoly.judges import comparison, estimate_mark, exact, game_results, samples
+from doublesix.assignments.miniopoly.judges import comparison, exact, samples
+from doublesix.assignments.miniopoly.judges.costs import ALPHA
 from doublesix.assignments.miniopoly.judges.variants import Variant
 from doublesix.assignments.miniopoly.probes import turn_law
 from doublesix.assignments.miniopoly.probes.game_loop import OWN_GAMES
@@ -90,7 +90,8 @@ def miniopoly() -> Iterator[Test]:
 
     def own_estimate(rng: Rng, error: float, alpha: float) -> bool:
         share = rng.binomial(GAMES, min(1, law[0] + error)) / GAMES
-        return not samples.estimates(share, rng.binomial(GAMES, law[0]), GAMES, GAMES, alpha)
+        least, most = samples.next_share(rng.binomial(GAMES, law[0]), GAMES, GAMES, alpha)
+        return not least <= share <= most
 
     def succession(rng: Rng, error: float, alpha: float) -> bool:
         steps = rng.integers(6, size=(2, turn_law.RUN_CALLS)).sum(axis=0)
@@ -104,13 +105,13 @@ def miniopoly() -> Iterator[Test]:
         return not samples.alike(played(rng, error), played(rng, 0, OWN_GAMES), alpha)
 
     zeroed = "{} of games are recorded as 0"
-    yield Test("sampled turn", judges.TURN_ALPHA / 2, sampled_turn(rules), "{} of turns are a roll of 7")
-    yield Test("sampled turn, succession", judges.TURN_ALPHA / 4, succession, "{} of rolls repeat the last")
-    yield Test("final_cash, exact law", game_results.FINAL_CASH_ALPHA, fits, zeroed)
-    yield Test(f"final_cash, {OWN_GAMES} own games", game_results.FINAL_CASH_ALPHA, alike, zeroed)
-    yield Test("final_cash, repeats", game_results.REPEATS_ALPHA, repeats, "{} of games are copies")
-    yield Test("p_bankrupt, exact value", estimate_mark.ESTIMATE_ALPHA, estimate, "too high by {} of games")
-    yield Test("p_bankrupt, own games", estimate_mark.ESTIMATE_ALPHA, own_estimate, "too high by {} of games")
+    yield Test("sampled turn", ALPHA.frequencies, sampled_turn(rules), "{} of turns are a roll of 7")
+    yield Test("sampled turn, succession", ALPHA.succession / 2, succession, "{} of rolls repeat the last")
+    yield Test("final_cash, exact law", ALPHA.final_cash, fits, zeroed)
+    yield Test(f"final_cash, {OWN_GAMES} own games", ALPHA.final_cash, alike, zeroed)
+    yield Test("final_cash, repeats", ALPHA.repeats, repeats, "{} of games are copies")
+    yield Test("p_bankrupt, exact value", ALPHA.estimate, estimate, "too high by {} of games")
+    yield Test("p_bankrupt, own games", ALPHA.estimate, own_estimate, "too high by {} of games")
 
 
 def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
@@ -127,7 +128,7 @@ def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
         law = (1 - error) * chances + error * sevens + 1e-15
         counts = np.concatenate([rng.multinomial(turn_law.RICH_CALLS, law[at] / law[at].sum()) for at in starts])
         rows = comparison.compare(comparison.Observed(np.column_stack([outcomes, counts]), exact=False), right)
-        return bool(rows.impossible.any() or comparison.miscounted(rows, False, alpha).any())
+        return bool(rows.impossible.any() or comparison.miscounted(rows, alpha).any())
 
     return rejects
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from doublesix.checking import Student
 from doublesix.checking._steering import draws, random_function
-from doublesix.checking.law import difference, law
+from doublesix.checking.law import Raised, RandomFunction, difference, law
 from doublesix.checking.swapping import undisturbed
 from doublesix.suites import evidence
 
@@ -241,3 +241,38 @@ def test_a_probe_leaves_a_notebook_as_it_found_it():
     with undisturbed(names):
         first = names["use"]()
     assert names["use"]() == first
+
+
+def test_many_starts_share_one_allowance_and_are_all_exact_or_all_sampled():
+    die, starts = RandomFunction(lambda sides: random.randrange(sides)), [(2,), (4,), (500,)]
+    found = die.laws(starts, 100, confirming=50)
+    assert found[4,] == ([0, 1, 2, 3], [0.25] * 4, 0) and not found[500,].calls
+    assert [one.calls for one in die.laws(starts, 100, branches=400).values()] == [100] * 3
+
+
+def test_a_crash_is_an_outcome_and_is_told_as_a_real_call_had_it():
+    outcomes, chances, calls = RandomFunction(lambda n: [7][random.randrange(n)]).laws([(1,), (4,)])[4,]
+    assert (outcomes[0], chances, calls) == (7, [0.25, 0.75], 0)
+    assert isinstance(outcomes[1], Raised) and (outcomes[1].kind, outcomes[1].start) == (IndexError, (4,))
+
+
+def test_a_function_that_seeds_is_sampled_unless_its_law_without_the_seed_is_asked_for():
+    coin = RandomFunction(lambda: random.Random(1).randrange(2))
+    assert coin.seeds() and not RandomFunction(random.random).seeds()
+    assert coin.laws([()], 10, confirming=10)[()] == ([0], [1], 10)
+    assert coin.laws([()], 10, confirming=10, despite_seeds=True)[()] == ([0, 1], [0.5, 0.5], 0)
+
+
+@pytest.mark.parametrize("unused", [1, 10**5])
+def test_the_same_draws_from_another_start_show_where_else_to_look(unused):
+    def pay(cash):
+        random.randrange(unused)
+        cost = random.randint(1, 6)
+        return cash - cost - (cash == cost == 4)
+
+    def further(start, branches):
+        return [(cost,) for left, replay in branches if replay((cost := 100 - left,)) != 0]
+
+    found = RandomFunction(pay).laws([(100,)], 200, confirming=50, further=further)
+    assert list(found) == [(100,), (4,)] and bool(found[4,].calls) == (unused > 1)
+    assert 0 not in found[4,].outcomes

@@ -1,12 +1,14 @@
-"""Leaving a notebook as a probe found it."""
+"""Changing what a function can reach for a while, and leaving a notebook as a probe found it."""
 
 import copy
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from doublesix.checking._steering.search import restored
+from doublesix.checking._steering.search import restored, swapped
 from doublesix.checking.student import Student
+
+__all__ = ["swapped", "undisturbed"]
 
 
 @contextmanager

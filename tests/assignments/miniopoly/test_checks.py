@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from corpus.miniopoly import (
+    BREAK,
     CARD,
     DECK,
     DICE,
@@ -25,10 +26,11 @@ from hypothesis import strategies as st
 from support.harness import grade, lost
 
 from doublesix.assignments.miniopoly import judges, probes
-from doublesix.assignments.miniopoly.judges import exact, mistakes, samples
+from doublesix.assignments.miniopoly.judges import costs, exact, game_results, mistakes, samples
 from doublesix.assignments.miniopoly.judges.variants import Variant, outcomes
 from doublesix.assignments.miniopoly.rules import Rules
 from doublesix.checking import Case, Doubt, Mistake, Student
+from doublesix.checking.tuning import tuned
 from doublesix.suites import evidence
 
 BUFFERED = (
@@ -72,17 +74,20 @@ def test_the_variant_without_mistakes_is_the_rules(seed, square, cash):
     assert dict(found) == pytest.approx(dict(expected))
 
 
-@pytest.mark.parametrize("misreading", mistakes.KNOWN, ids=lambda misreading: f"{misreading.field}-{misreading.name}")
-def test_each_known_mistake_is_told_from_the_others_and_costs_one_rule(misreading):
-    rules = Rules()
+def misread(misreading):
+    """The evidence of a turn that makes this mistake."""
     starts = np.array([(square, cash) for square in range(40) for cash in (1000, 1)])
-    ends, lefts, chances = outcomes(misreading.apply(Variant.right(rules)), starts)
+    ends, lefts, chances = outcomes(misreading.apply(Variant.right(Rules())), starts)
     table = Counter()
     for start, row in zip(starts.tolist(), np.stack([ends, lefts], axis=2).tolist(), strict=True):
         for outcome, chance in zip(row, chances, strict=True):
             table[*start, *outcome] += chance
-    found = {"exact": np.array([(*row, chance) for row, chance in table.items()]), "seeded": False, "crash": None}
-    verdict = judges.turn(Case(found, rules))
+    return {"exact": np.array([(*row, chance) for row, chance in table.items()]), "seeded": False, "crash": None}
+
+
+@pytest.mark.parametrize("misreading", mistakes.KNOWN, ids=lambda misreading: f"{misreading.field}-{misreading.name}")
+def test_each_known_mistake_is_told_from_the_others_and_costs_one_rule(misreading):
+    verdict = judges.turn(Case(misread(misreading), Rules()))
     assert verdict.mistakes == (misreading.name,)
     assert verdict.share * 15 == pytest.approx(12 if misreading.rule == "dice" else 13)
 
@@ -170,7 +175,10 @@ def played():
     names = {"__name__": "__main__", "random": random, "np": np}
     exec(TURN + GAMES, names)
     student = Student(names, Rules())
-    return names, {"turn": probes.turn(student), "games": probes.games(student)}
+    earlier, memo = {"turn": probes.turn(student), "games": probes.games(student)}, {}
+    for name, found in earlier.items():
+        assert getattr(judges, name)(Case(found, Rules(), earlier, memo=memo)).right
+    return names, earlier, memo
 
 
 OWN_LOOP = """
@@ -210,16 +218,16 @@ NEW_GAMES = "new = [miniopoly_game() for _ in range({})]\n"
     ],
 )
 def test_an_estimate_is_judged_by_the_games_that_it_rests_on(source, share, hint):
-    names, earlier = played()
+    names, earlier, memo = played()
     random.seed(1)
     exec(source, names)
     found = evidence.decode(evidence.encode(probes.bankruptcy(Student(names, Rules(), [TURN, GAMES, source]))))
-    verdict = judges.bankruptcy(Case(found, Rules(), earlier))
+    verdict = judges.bankruptcy(Case(found, Rules(), earlier, memo=memo))
     assert (verdict.share, hint in verdict.message) == (share, True), verdict.message
 
 
 def test_an_estimate_waits_for_a_turn_that_is_in_doubt():
-    found = {"estimate": 0.3, "typed": False, "final_cash": np.empty(0), "basis": {}}
+    found = {"estimate": 0.3, "typed": False, "final_cash": {"name": "final_cash", "found": np.empty(0)}, "basis": {}}
     with pytest.raises(Doubt, match="a reason"):
         judges.bankruptcy(Case(found, Rules(), doubts={"turn": "a reason"}))
 
@@ -254,7 +262,8 @@ def test_results_are_told_from_near_misses():
     assert samples.fits_law(right, law, 1e-7) and not samples.fits_law(wrong, law, 1e-7)
     assert samples.alike(right, other, 1e-7) and not samples.alike(right, wrong, 1e-7)
     assert samples.repeats(rng.choice(right[:1000], 5000), law, 1e-7) and not samples.repeats(right, law, 1e-7)
-    assert samples.estimates(0.27, 1325, 5000, 5000, 1e-7) and not samples.estimates(0.4, 1325, 5000, 5000, 1e-7)
+    low, high = samples.next_share(1325, 5000, 5000, 1e-7)
+    assert low < 0.27 < high < 0.4
 
 
 @pytest.mark.parametrize(
@@ -265,3 +274,48 @@ def test_results_are_told_from_near_misses():
 def test_senseless_or_uncheckable_rules_are_refused_by_name(values):
     with pytest.raises(ValueError, match=next(iter(values))):
         judges.vet(Rules(**values))
+
+
+@pytest.mark.parametrize("key", [{"decimal_places": 0}, {"games_left_out": 0.2}, {"least_bins": 2}])
+def test_a_tolerance_that_would_pass_a_wrong_answer_is_refused_by_name(key):
+    with tuned(judges, {"tolerances": key}), pytest.raises(ValueError, match=next(iter(key))):
+        judges.vet(Rules())
+
+
+@pytest.mark.parametrize("rule", costs.TURN)
+def test_a_rule_of_the_turn_can_be_made_free_and_is_still_known_to_be_broken(rule):
+    case = Case(misread(next(one for one in mistakes.KNOWN if one.rule == rule)), Rules())
+    with tuned(judges, {"costs": {rule: 0}}):
+        verdict = judges.turn(case)
+    assert verdict.share == 1 and verdict.mistakes
+    assert not game_results.Established.of(case).turn_proven
+
+
+def test_each_cost_of_the_games_can_be_changed():
+    changes = ("0, 200", "0, 300"), ("range(turns)", "range(turns + 1)"), ("state, cash = mini", "_, cash = mini")
+    random.seed(0)
+    names = {"__name__": "__main__", "random": random}
+    exec(TURN + games(*changes, (BREAK, ""), ("5000", "10"))["games"], names)
+    case, free = Case(probes.games(Student(names, Rules())), Rules()), dict.fromkeys([*costs.LOOP, "final_cash"], 0)
+    for key in free:
+        with tuned(judges, {"costs": free | {key: 0.25}}):
+            assert judges.games(case).share == 0.75, key
+
+
+@pytest.mark.parametrize(
+    ("estimate", "basis", "tables", "share"),
+    [
+        (26.5, {"games": 5000}, {"costs": {"percentage": 0.25}}, 0.75),
+        (0.3, {"games": 0, "pooled": True}, {"costs": {"rounded": 0.25}}, 0.75),
+        (0.3, {"games": 0, "pooled": True}, {"tolerances": {"decimal_places": 1}}, 1),
+        (0.265, {"games": 1000}, {"costs": {"few_games": 0.25}}, 0.75),
+        (0.265, {"games": 5000, "lengths": [29]}, {"costs": {"other_length": 0.25}}, 0.75),
+    ],
+)
+def test_each_cost_and_tolerance_of_the_estimate_can_be_changed(estimate, basis, tables, share):
+    _, earlier, memo = played()
+    found = {"estimate": estimate, "typed": False, "basis": {"again": estimate, "lengths": []} | basis}
+    case = Case(earlier["games"] | found, Rules(), earlier, memo=memo)
+    assert judges.bankruptcy(case).share == 0.5
+    with tuned(judges, tables):
+        assert judges.bankruptcy(case).share == share

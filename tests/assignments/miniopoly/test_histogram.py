@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from support import drawing, harness
 
-from doublesix.assignments.miniopoly.judges import exact, histogram_mark
+from doublesix.assignments.miniopoly import judges
+from doublesix.assignments.miniopoly.judges import exact
 from doublesix.assignments.miniopoly.rules import Rules
 from doublesix.checking import Case
+from doublesix.checking.tuning import tuned
 
 LAW = exact.final_cash(Rules())
 CASH, OTHER = np.random.default_rng(3).choice(LAW.size, (2, 5000), p=LAW / LAW.sum())
@@ -20,8 +22,8 @@ NAMES["words"] = ["broke", "poor", "modest", "well off", "rich", "tycoon"]
 
 def judged(source, doubts=None, cash=CASH):
     drawn = drawing.taken(source if "label(" in source else source + "; plt.xlabel('Final cash')", NAMES)
-    case = Case({"plots": drawn, "final_cash": cash.astype(float), "missing": None}, Rules(), doubts=doubts or {})
-    return drawing.verdict(histogram_mark.verdict, case)
+    found = {"plots": drawn, "final_cash": {"name": "final_cash", "found": cash.astype(float)}}
+    return drawing.verdict(judges.histogram, Case(found, Rules(), doubts=doubts or {}))
 
 
 RIGHT = [
@@ -78,6 +80,7 @@ WRONG = {
     "pd.cut(pd.Series(cash), range(0, 2001, 200)).value_counts(sort=False).plot.bar()": (2, "the bankrupt games"),
     "sns.histplot(alive, stat='probability')": (2, "the bankrupt games"),
     "plt.hist(cash, 30, range=(0, 600)); plt.figure(); plt.bar(['0', '>0'], [broke, alive.size])": (2, "bins"),
+    "plt.hist(cash, range=(0, 1000))": (2, "Let the bins cover"),
     "plt.hist(cash, 4)": (2, "Too few bins"),
     "plt.hist(cash, range(0, 50000, 5000))": (2, "Too few bins"),
     "plt.bar(range(20), n)": (2, "numbers the bars"),
@@ -111,6 +114,24 @@ def test_a_wrong_histogram_is_told_why(source):
     verdict, (points, words) = judged(source), WRONG[source]
     assert (round(verdict.share * 3, 6), verdict.doubt) == (points, ""), verdict.message
     assert words in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("source", "tables", "share"),
+    [
+        ("plt.hist(alive)", {"costs": {"games_left_out": 0.25}}, 0.75),
+        ("plt.hist(cash, 4)", {"costs": {"few_bins": 0.25}}, 0.75),
+        ("plt.bar(e[:-1], n / 3000, 50)", {"costs": {"bar_heights": 0.25}}, 0.75),
+        ("plt.bar(range(20), n)", {"costs": {"numbered_bins": 0.25}}, 0.75),
+        ("plt.hist(cash); plt.xlabel('')", {"costs": {"axis_label": 0.25}}, 0.75),
+        ("plt.hist(cash, 4)", {"tolerances": {"least_bins": 4}}, 1),
+        ("plt.hist(cash, range=(0, 1000))", {"tolerances": {"games_left_out": 0.1}}, 1),
+        ("plt.hist(cash)", {"tolerances": {"games_left_out": 0}}, 1),
+    ],
+)
+def test_each_cost_and_tolerance_can_be_changed(source, tables, share):
+    with tuned(judges, tables):
+        assert judged(source).share == share
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_a_mistake_at_one_bankruptcy_edge_is_found_among_too_many_branches():
     mistake = ("state, max(0, cash)", "state, 0 if (state, a, b, cash) == (24, 5, 6, 1) else max(0, cash)")
     found, verdict = observed(turn(*UNUSED, mistake))
     assert "exact" not in found
-    assert verdict.share < 1 and "square 13 with $25" in verdict.message
+    assert verdict.share * 15 == pytest.approx(13) and "square 13 with $25" in verdict.message
 
 
 def test_a_shuffled_deck_that_runs_down_is_not_taken_for_a_full_one():

@@ -32,10 +32,11 @@ class Unfollowable(Exception):
 
 @dataclass(frozen=True)
 class Raised:
-    """The outcome of a call that ended in an exception."""
+    """The outcome of a call that ended in an exception. All of one kind are equal."""
 
     kind: type
     error: BaseException = field(compare=False)
+    start: Arguments = field(compare=False)
 
 
 @dataclass
@@ -47,14 +48,14 @@ class Tree:
 
 
 @dataclass
-class RandomFunction:
+class Subject:
     """A random function, with `read` to make its results hashable."""
 
     function: Callable[..., Any]
-    read: Callable[[Any], Hashable] = lambda result: result
+    read: Callable[[Any], Hashable]
     seeded: bool = False
     """Whether calls seed a generator, so that real calls may not take the branches found."""
-    crashes: dict[Raised, tuple[Arguments, Raised]] = field(default_factory=dict)
+    crashes: dict[Raised, Raised] = field(default_factory=dict)
     """The first real call to raise each kind of exception. What a steered call raises might be our doing."""
     made: int = 0
     seconds_each: float = 1e-5
@@ -64,14 +65,18 @@ class RandomFunction:
         try:
             return self.read(self.function(*args))
         except (Exception, SystemExit) as error:
-            crash = Raised(type(error), error)
+            crash = Raised(type(error), error, args)
             if not tape.ready:
-                self.crashes.setdefault(crash, (args, crash))
+                self.crashes.setdefault(crash, crash)
             return crash
 
     def weigh(self, starts: Sequence[Arguments]) -> None:
-        """Settle what a call is deemed to cost, from a trial at each of these starts."""
-        self.seconds_each = statistics.median(cost(partial(self.call, args)) for args in starts)
+        """Settle what a call is deemed to cost, from at least five trials."""
+        for args in starts:
+            self.call(args)  # whatever it sets up on first use must be real, and is not counted
+        some = list(starts[::4])
+        trials = some * math.ceil(5 / len(some))
+        self.seconds_each = statistics.median(cost(partial(self.call, args)) for args in trials)
 
     def allow(self, seconds: float, most: int) -> Allowance:
         return Allowance(max(1, min(most, int(seconds / self.seconds_each))), lambda: self.made, seconds)
@@ -80,7 +85,7 @@ class RandomFunction:
         """Up to `calls` real calls from each start. The number is fixed first, so the outcomes cannot sway it."""
         counts: dict[Arguments, Counter[Any]] = {args: Counter() for args in starts}
         allowance, order, shuffle = self.allow(seconds, calls * len(starts)), list(starts), random.Random(0).shuffle
-        for turn in range(calls):
+        for turn in range(calls if starts else 0):
             if turn % 8 == 0:
                 shuffle(order)  # so that no start keeps in step with a buffer or a deck
             for args in order:

@@ -43,12 +43,13 @@ def view(rule: str, broken: set[str], rich: int, rows: Comparison) -> Comparison
     return rows.where(wealthy & ~np.any(hidden, axis=0))
 
 
-def unexplained(rows: Comparison, rules: Rules, exact: bool, alpha: float) -> dict[str, Any]:
+def unexplained(rows: Comparison, rules: Rules) -> dict[str, Any]:
     """Each rule that is broken, or never seen to work, with the places that show it best."""
-    wrong = differing(rows, exact, alpha)
+    wrong = differing(rows)
     wealthy = rows.cash == plenty(rules)
-    broken = _with_plenty(rows.where(wealthy), wrong[wealthy], rules, exact)
-    if wrong.any() and (poor := _poorer(rows, wealthy, exact)).any():
+    rich = rows.where(wealthy)  # a sample's pools take in these rows even where only poor ones are wrong
+    broken = _with_plenty(rich, wrong[wealthy], rules) if differing(rich).any() else {}
+    if wrong.any() and (poor := _poorer(rows, wealthy)).any():
         astray = ~np.isin(rows.place, rows.place[rows.expected > 0])
         broken["bankruptcy"] = rows.place[np.isin(rows.index, rows.index[poor]) & ((rows.left == 0) | astray)]
     elif wrong.any() and not broken:
@@ -66,21 +67,21 @@ def overshoots(rows: Comparison) -> bool:
     return bool((rows.impossible & _plain(rows) & (rows.left > 0) & (rows.step > 14)).any())
 
 
-def _short(rows: Comparison, due: Any, exact: bool) -> Any:
+def _short(rows: Comparison, due: Any) -> Any:
     """The outcomes that are rarer than is due. They say more about the rule than what happens in their place."""
-    if exact:
+    if rows.exact:
         return rows.seen < due - TOLERANCE
     return (rows.seen < due) & (chance.tail((rows.seen * rows.calls).round(), rows.calls, due) < 4e-6)
 
 
-def _with_plenty(rows: Comparison, wrong: Any, rules: Rules, exact: bool) -> dict[str, Any]:
+def _with_plenty(rows: Comparison, wrong: Any, rules: Rules) -> dict[str, Any]:
     if not wrong.any():
         return {}
     replaced = (rows.seen == 0) & np.isin(rows.place, rows.place[rows.impossible])
-    short, hands, broken = _short(rows, rows.expected, exact) | replaced, _hands(rows), {}
+    short, hands, broken = _short(rows, rows.expected) | replaced, _hands(rows), {}
     hands["doubles"] &= rows.doubles
     moves = rows.moves()
-    rare = _short(moves, moves.expected, exact) & _plain(moves) & (moves.step % 2 == 1)
+    rare = _short(moves, moves.expected) & _plain(moves) & (moves.step % 2 == 1)
     strays = moves.place[moves.impossible]
     held = _plain(rows) & rows.impossible & (rows.cash - rows.left == rules.jail_fine)
     held &= (rows.end == JAIL) | (rows.step == 0)  # as if in jail: the turn remembers an earlier call
@@ -90,7 +91,7 @@ def _with_plenty(rows: Comparison, wrong: Any, rules: Rules, exact: bool) -> dic
         short = replaced & np.isin(rows.step, (5, 7, 9))
         off = moves.place[rare | moves.impossible & _plain(moves)]
         broken = {"jail": rows.place[held]} if remembers else {"dice": off}
-    elif exact and (rule := _on_every_square(rows)):
+    elif rows.exact and (rule := _on_every_square(rows)):
         return {rule: rows.place[short]}
     elif not short.any():  # a slight difference, found in a sample by pooling
         short = wrong & (rows.expected > 0)
@@ -132,11 +133,11 @@ def _on_every_square(rows: Comparison) -> str:
     return "doubles" if np.ptp(each) > 1e-3 else "rent"
 
 
-def _poorer(rows: Comparison, wealthy: Any, exact: bool) -> Any:
+def _poorer(rows: Comparison, wealthy: Any) -> Any:
     """The outcomes that go missing with little cash, beyond those that go missing with plenty."""
     lost = np.bincount(rows.square[wealthy], (rows.expected - rows.seen).clip(0)[wealthy], SQUARES)[rows.square]
     turns = keys(rows.square, rows.end, rows.left - rows.cash)
     with_plenty = dict(zip(turns[wealthy].tolist(), rows.seen[wealthy], strict=True))
     twins = [with_plenty.get(turn, 0) for turn in turns.tolist()]
     due = np.where(rows.left > 0, np.minimum(rows.expected, twins), rows.expected - lost)
-    return ~wealthy & _short(rows, due.clip(0), exact)
+    return ~wealthy & _short(rows, due.clip(0))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import chance
-from doublesix.checking.law import TOLERANCE
+from doublesix.checking.law import misfits
 from ..probes.turn_law import NOWHERE
 from ..rules import CARD_SQUARES, JAIL, SQUARES
+from .costs import ALPHA
 from .mistakes import dollars
 from .variants import Variant, outcomes, rolls
 
@@ -48,8 +48,13 @@ class Comparison:
     seen: Any
     expected: Any
     calls: Any
+    """As in a `Law`, 0 where what was seen is exact."""
     doubles: Any
     """Whether the variant reaches this outcome by doubles."""
+
+    @property
+    def exact(self) -> bool:
+        return not self.calls.any()
 
     @property
     def impossible(self) -> Any:
@@ -90,44 +95,38 @@ def compare(observed: Observed, variant: Variant) -> Comparison:
         np.append(observed.left, left)[first],
         np.bincount(theirs, observed.share, first.size),
         np.bincount(ours, np.tile(chances, len(end)), first.size),
-        observed.calls[at],
+        observed.calls[at] * (not observed.exact),
         np.bincount(ours, np.tile(rolls(variant.dice, variant.cards)[1], len(end)), first.size) > 0,
     )
 
 
-def miscounted(rows: Comparison, exact: bool, alpha: float) -> Any:
+def miscounted(rows: Comparison, alpha: float = ALPHA.frequencies) -> Any:
     """The rows whose frequency is wrong. A sample of the expected law has any with probability at most `alpha`.
 
     Besides each row alone, rows are pooled over the starts by distance moved, by gain and by cash left, which finds
     slight but widespread mistakes. A pooled count is a sum of unlike coin flips, whose tails are no heavier than the
     binomial's with the same mean (Hoeffding 1956).
     """
-    if exact:
-        return abs(rows.seen - rows.expected) > TOLERANCE
+    wrong = misfits(rows.seen, rows.expected, rows.calls, alpha / 4)
+    if rows.exact:
+        return wrong
     moved = (rows.end != NOWHERE) & (rows.square != JAIL)
     calls = rows.calls[np.unique(rows.index, return_index=True)[1]].sum()
-    counts = (rows.seen * rows.calls).round()
-    wrong = np.zeros(counts.size, bool)
     for pool in np.where(moved, rows.step, -1), rows.left - rows.cash, rows.left.clip(-1, 2):
         group = np.unique(pool, return_inverse=True)[1]
-        shares = np.bincount(group, rows.expected * rows.calls) / calls
-        if (worst := chance.outlier(np.bincount(group, counts), calls, shares, alpha / 4)) is not None:
-            wrong |= group == worst
-    if (worst := chance.outlier(counts, rows.calls, rows.expected, alpha / 4)) is not None:
-        wrong[worst] = True
+        seen, expected = (np.bincount(group, shares * rows.calls) / calls for shares in (rows.seen, rows.expected))
+        wrong |= misfits(seen, expected, calls, alpha / 4)[group]
     return wrong
 
 
-def differing(rows: Comparison, exact: bool, alpha: float) -> Any:
+def differing(rows: Comparison) -> Any:
     """The rows that show a difference. In a sample, impossible outcomes say it best."""
-    if exact or rows.seen.size and not rows.impossible.any():
-        return rows.impossible | miscounted(rows, exact, alpha)
-    return rows.impossible
+    return rows.impossible | (miscounted(rows) if rows.exact or not rows.impossible.any() else False)
 
 
-def example(rows: Comparison, wrong: Any, rich: int, exact: bool) -> str:
+def example(rows: Comparison, wrong: Any, rich: int) -> str:
     """One of the wrong rows: the plainest impossible outcome, or else the outcome whose rate is furthest out."""
-    gap = abs(rows.seen - rows.expected) / np.sqrt((rows.expected + 1e-9) / rows.calls) * ~rows.impossible
+    gap = abs(rows.seen - rows.expected) / np.sqrt((rows.expected + 1e-9) / rows.calls.clip(1)) * ~rows.impossible
     plainest = (rows.step, rows.square, rows.step % 2 == 0, np.isin(rows.end, CARD_SQUARES), rows.cash != rich)
     at = np.lexsort((*plainest, -gap.round(6), ~rows.impossible, ~wrong))[0]
     start = f"Starting on square {rows.square[at]} with {dollars(rows.cash[at])}, your function"
@@ -137,7 +136,7 @@ def example(rows: Comparison, wrong: Any, rich: int, exact: bool) -> str:
         never = "bankrupt" if not rows.left[at] else "on that square" + " with cash left" * int(rows.cash[at] < rich)
         instead = f"that move leaves {amounts}" if amounts and rows.left[at] else f"no such turn ends {never}"
         return f"{start} can end {outcome}. By the rules, {instead}."
-    if not exact:
+    if not rows.exact:
         happens = f"ended {outcome} in {rows.seen[at] * rows.calls[at]:,.0f} of {rows.calls[at]:,.0f} turns"
     else:
         happens = f"ends {outcome} with probability {rows.seen[at]:.4f}" if rows.seen[at] else f"never ends {outcome}"

@@ -26,10 +26,10 @@ def build(rules: Rules, misreadings: Sequence[Misreading]) -> Variant:
     return reduce(lambda variant, one: one.apply(variant), misreadings, Variant.right(rules))
 
 
-def diagnose(observed: Observed, rules: Rules, alpha: float) -> list[Misreading]:
+def diagnose(observed: Observed, rules: Rules) -> list[Misreading]:
     truth, rich = compare(observed, Variant.right(rules)), observed.starts[:, 1] == plenty(rules)
     # For speed, search on a spread of the poor starts: those with a dollar, and some at which something is wrong.
-    poor = np.unique(truth.index[differing(truth, observed.exact, alpha) & ~rich[truth.index]])
+    poor = np.unique(truth.index[differing(truth) & ~rich[truth.index]])
     few = observed.only([*np.flatnonzero(rich | (observed.starts[:, 1] == 1)), *poor[:: 1 + poor.size // 20]])
     at = (few.cash == plenty(rules)) & (few.left > 0) & (few.left < 1e6)
     candidates = suspects(rules, few.square[at], few.end[at], (few.left - few.cash)[at], few.share[at])
@@ -37,19 +37,19 @@ def diagnose(observed: Observed, rules: Rules, alpha: float) -> list[Misreading]
     def proven(known: list[Misreading], hopefuls: list[Misreading], view: View) -> list[Misreading]:
         misreadings = _nearest(few, lambda more: build(rules, [*known, *more]), hopefuls, view)
         rows = view(compare(observed, build(rules, known + misreadings)))
-        return [] if differing(rows, observed.exact, alpha).any() else misreadings
+        return [] if differing(rows).any() else misreadings
 
     if found := proven([], candidates, lambda rows: rows):
         return found
     while True:
         rows = compare(observed, build(rules, found))
-        broken = blame.unexplained(rows, rules, observed.exact, alpha)
+        broken = blame.unexplained(rows, rules)
         for rule in broken:
             if any(one.rule == rule for one in found):
                 continue
             # Where a view cannot tell two mistakes apart, the one that fits better elsewhere comes first.
             hopefuls = [one for one in candidates if one.rule == rule]
-            hopefuls.sort(key=lambda one: _misfit(compare(few, build(rules, [*found, one])), few.exact))
+            hopefuls.sort(key=lambda one: _misfit(compare(few, build(rules, [*found, one]))))
             if misreadings := proven(found, hopefuls, partial(blame.view, rule, set(broken), plenty(rules))):
                 found += misreadings
                 break
@@ -57,9 +57,9 @@ def diagnose(observed: Observed, rules: Rules, alpha: float) -> list[Misreading]
             return found
 
 
-def _misfit(rows: Comparison, exact: bool) -> float:
+def _misfit(rows: Comparison) -> float:
     gaps = abs(rows.seen - rows.expected)  # squared for a sample, whose noise then favours no variant
-    return round(float(gaps.sum() if exact else rows.calls @ gaps**2 / rows.calls.max(initial=1)), 9)
+    return round(float(gaps.sum() if rows.exact else rows.calls @ gaps**2 / rows.calls.max()), 9)
 
 
 def _nearest(
@@ -70,7 +70,7 @@ def _nearest(
 
     def misfit(misreadings: list[Misreading]) -> float:
         if (variant := model(misreadings)) not in misfits:
-            misfits[variant] = _misfit(view(compare(seen, variant)), seen.exact)
+            misfits[variant] = _misfit(view(compare(seen, variant)))
         return misfits[variant]
 
     found: list[Misreading] = []

@@ -1,113 +1,111 @@
 """Judging `p_bankrupt`: its value, and the games that it rests on."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Case, Doubt, Verdict, chance, spoiler
+from doublesix.checking import Case, Doubt, Mistake, chance, spoiler
+from doublesix.checking.comparisons.numbers import Answer, explain, rounding
 from ..rules import GAMES
 from . import exact, game_results, samples
+from .costs import ALPHA, COSTS, TOLERANCES
+from .game_results import Established
 
-ESTIMATE_ALPHA = 0.3 * chance.BUDGET
 
-
-def verdict(case: Case) -> Verdict:
-    p, cash, games = case.evidence["estimate"], case.evidence["final_cash"], case.earlier.get("games")
-    flags = (f"`p_bankrupt` was typed in as {p:g}, not computed.",) * case.evidence["typed"]
-    results = [cash, *([games["final_cash"], games["own"]] if games else [])]
+def mistakes(case: Case) -> Iterator[Mistake]:
+    basis, games = case.evidence["basis"], case.earlier.get("games")
+    results = [game_results.held(case.evidence), *([game_results.held(games), games["own"]] if games else [])]
     results = [one for one in results if game_results.simulated(one, case)]
-    own_simulation = case.evidence["basis"] and "poor" not in case.evidence["basis"]  # owing nothing to earlier parts
-    if not results and not own_simulation:
-        if reason := case.doubts.get("turn") or case.doubts.get("games"):
-            raise Doubt(reason)
-        return Verdict(0, game_results.NO_SIMULATION, ("estimate without a working simulation",), flags)
-    found = [one for one in (_method(case), _value(p, results, case)) if one]
-    if not found:
-        return Verdict(1, "Correct: your estimate agrees with the simulation.", flags=flags)
-    worst = min(found, key=lambda one: one.share)
-    return replace(worst, message=f"`p_bankrupt` is {p:g}, which {worst.message}.", flags=flags)
+    if results or basis and "poor" not in basis:  # a simulation of its own owes nothing to earlier parts
+        for one in *_method(case), *_value(case.evidence["estimate"], results, case):
+            yield Mistake(f"`p_bankrupt` is {case.evidence['estimate']:g}, which {one.message}.", one.name, one.cost)
+    elif reason := case.doubts.get("turn") or case.doubts.get("games"):
+        raise Doubt(reason)
+    else:
+        yield Mistake(game_results.NO_SIMULATION, "estimate without a working simulation")
 
 
 def _from_final_cash(case: Case) -> bool:
     """Whether the estimate follows from `final_cash` as it now is, with no new games."""
     basis, p = case.evidence["basis"], case.evidence["estimate"]
-    return bool(basis.get("pooled") and not basis["games"] and abs(basis["again"] - p) <= _rounding(p, 1))
+    return bool(basis.get("pooled") and not basis["games"] and abs(basis["again"] - p) <= rounding(p, 1))
 
 
 def _size(case: Case) -> int | None:
     """The number of games behind the estimate, if that is known."""
     basis = case.evidence["basis"]
     if _from_final_cash(case) or basis.get("games"):
-        return int(basis["games"] + case.evidence["final_cash"].size * basis.get("pooled", False))
+        return int(basis["games"] + game_results.held(case.evidence).size * basis.get("pooled", False))
     return None
 
 
-def _method(case: Case) -> Verdict | None:
+def _method(case: Case) -> Iterator[Mistake]:
     """What is wrong with the way to the estimate, however lucky its value."""
-    basis, games, size = case.evidence["basis"], case.earlier.get("games"), _size(case)
-    if size is None:
-        return None
+    p, basis, games = case.evidence["estimate"], case.evidence["basis"], case.earlier.get("games")
+    if (size := _size(case)) is None:
+        return
     if abs(basis.get("poor", basis["again"]) - basis["again"]) > 1e-9:
         text = (
             f"depends on how much cash the survivors have: when we made each as poor as the poorest, it went from "
             f"{basis['again']:.4g} to {basis['poor']:.4g}. A game is bankrupt only if it ends with 0"
         )
-        return Verdict(0, text, ("count survivors as bankrupt",))
+        yield Mistake(text, "count survivors as bankrupt")
     # Games that are too few or too short in part B as well have been charged for there.
-    enough = min(GAMES, games["final_cash"].size if games and not games["missing"] else GAMES)
-    p = case.evidence["estimate"]
-    if size < enough and abs(round(p * size) / size - p) <= _rounding(p, 1):
+    enough = min(GAMES, game_results.held(games).size if games and game_results.seen(games).usable else GAMES)
+    if size < enough and abs(round(p * size) / size - p) <= rounding(p, 1):
         text = f"rests on {size:,} games, but it needs at least {GAMES:,}"
-        return Verdict(0.5, text, ("estimate from too few games",))
-    lengths = basis["lengths"]
-    if games and len(lengths) == 1 and lengths[0] not in (None, case.rules.turns) and lengths[0] % 1 == 0:
-        wrong = game_results.of_the_loop(games, case.rules)
-        if "length" not in wrong and not game_results.mistake(games, case.earlier, case.rules):
-            text = f"comes from games of {lengths[0]:g} turns, not {case.rules.turns}"
-            return Verdict(0.5, text, ("estimate from games of the wrong length",))
-    return None
+        yield Mistake(text, "estimate from too few games", COSTS.few_games)
+    known, lengths = Established.of(case), basis["lengths"]
+    other = len(lengths) == 1 and lengths[0] not in (None, case.rules.turns) and lengths[0] % 1 == 0
+    if other and known.final_cash_real and "game_length" not in known.loop_breaks:
+        text = f"comes from games of {lengths[0]:g} turns, not {case.rules.turns}"
+        yield Mistake(text, "estimate from games of the wrong length", COSTS.other_length)
 
 
-def _value(p: float, results: list[Any], case: Case) -> Verdict | None:
+def _value(p: float, results: list[Any], case: Case) -> tuple[Mistake, ...]:
+    text = f"has too few digits. Keep at least {TOLERANCES.decimal_places} decimal places"
+    rounded = Mistake(text, "round p_bankrupt too far", COSTS.rounded)
+    text = "is a percentage. Give a probability, from 0 to 1"
+    percentage = Mistake(text, "give a percentage for p_bankrupt", COSTS.percentage)
     again = case.evidence["basis"]["again"] if _from_final_cash(case) else p  # without the rounding
-    if _agrees(p, results, case) and _agrees(again, results, case):
-        return None
-    if p > 1 and _agrees(p / 100, results, case):
-        return Verdict(0.5, "is a percentage. Give a probability, from 0 to 1", ("give a percentage for p_bankrupt",))
-    if p > 1 and any(p == (one == 0).sum() for one in results):
-        return Verdict(0, "is a count. Divide it by the number of games", ("give a count for p_bankrupt",))
-    if _agrees(1 - p, results, case):
-        return Verdict(0, "is the chance of surviving, not of going bankrupt", ("estimate the chance of surviving",))
-    if not results:
-        return Verdict(0, "is further from the chance of bankruptcy than luck explains", ("miscount bankruptcies",))
-    share = np.mean(results[0] <= 0)
-    if 0 < p == round(share, 1) and (again == p or _agrees(again, results, case)):
-        return Verdict(0.5, "has too few digits. Keep at least two decimal places", ("round p_bankrupt too far",))
-    text = "does not agree with your games" + spoiler(f": {share:.2%} of {results[0].size:,} end in bankruptcy")
-    return Verdict(0, text, ("miscount bankruptcies" if p else "find no bankruptcies",))
+    right, wrong = _right(results, case), _wrong(p, results, case)
+    if p > 1:
+        found = explain(p, right, wrong, percentage=percentage)
+    elif again == p or explain(again, _right(results, case)):
+        found = explain(p, right, wrong, rounded=rounded)
+    else:
+        found = explain(p, (), wrong)
+    if found:
+        return found.mistakes
+    text = "is further from the chance of bankruptcy than luck explains"
+    if results:
+        share = f": {np.mean(results[0] <= 0):.2%} of {results[0].size:,} end in bankruptcy"
+        text = f"does not agree with your games{spoiler(share)}"
+    return (Mistake(text, "miscount bankruptcies" if p or not results else "find no bankruptcies"),)
 
 
-def _rounding(p: float, least: int) -> float:
-    """How far `p` may be from the number that was rounded to it, with `least` decimal places or more."""
-    return next((0.5 / 10**digits for digits in range(least, 9) if abs(round(p, digits) - p) < 1e-12), 0) + 1e-7
+def _right(results: list[Any], case: Case) -> Iterator[Answer]:
+    """The share of bankruptcies in these results, and what it could be in the estimate's new games."""
+    places = TOLERANCES.decimal_places
+    for one in results[:2]:
+        # Where an earlier mistake leaves negative results, there is more than one fair way to tell a bankrupt game.
+        for broke in one <= 0, one == 0, one == one.min(initial=0):
+            yield Answer(broke.mean(), places=places, fewest=1)
+    if _from_final_cash(case):
+        return
+    size, known, games = min(GAMES, _size(case) or GAMES), Established.of(case), case.earlier.get("games")
+    low, high = chance.estimate_range(exact.final_cash(case.rules)[0], size, ALPHA.estimate)
+    yield Answer(low, places=places, high=high)
+    if games and not known.proven and (own := game_results.held(games) if known.final_cash_real else games["own"]).size:
+        low, high = samples.next_share(int((own <= 0).sum()), own.size, size, ALPHA.estimate)
+        yield Answer(low, places=places, high=high)
 
 
-def _agrees(p: float, results: list[Any], case: Case) -> bool:
-    """Whether `p` is the share of bankruptcies in these results, or could be the share in its new games."""
-    rounding = _rounding(p, 2)
-    # Where an earlier mistake leaves negative results, there is more than one fair way to tell a bankrupt game.
-    counts = (broke for one in results[:2] for broke in (one == 0, one <= 0, one == one.min(initial=0)))
-    if any(abs(p - np.mean(broke)) <= rounding for broke in counts):
-        return True
-    if _from_final_cash(case) or not 0 <= p <= 1:
-        return False
-    size = min(GAMES, _size(case) or GAMES)
-    least, most = chance.estimate_range(exact.final_cash(case.rules)[0], size, ESTIMATE_ALPHA)
-    if least - rounding <= p <= most + rounding:
-        return True
-    games = case.earlier.get("games")
-    if games is None or game_results.proven(games, case.earlier, case.rules):
-        return False
-    own = games["own" if game_results.mistake(games, case.earlier, case.rules) else "final_cash"]
-    return own.size > 0 and samples.estimates(p, int((own <= 0).sum()), own.size, size, ESTIMATE_ALPHA)
+def _wrong(p: float, results: list[Any], case: Case) -> Iterator[Answer]:
+    count = Mistake("is a count. Divide it by the number of games", "give a count for p_bankrupt")
+    surviving = Mistake("is the chance of surviving, not of going bankrupt", "estimate the chance of surviving")
+    if p > 1:
+        yield from (Answer((one == 0).sum(), (count,), places=9) for one in results)
+    for right in _right(results, case):
+        yield Answer(1 - (right.high or right.number), (surviving,), places=right.places, high=1 - right.number)

@@ -1,16 +1,15 @@
 """Whether `final_cash` holds real games, and whether later parts may build on it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Case, Mistake, chance, spoiler
+from doublesix.checking import Case, Doubt, Mistake, Seen, spoiler
 from ..rules import GAMES, Rules
-from . import exact, loop_mistakes, samples, turn_mark
-
-FINAL_CASH_ALPHA = 0.2 * chance.BUDGET
-REPEATS_ALPHA = 0.1 * chance.BUDGET
+from . import exact, samples
+from .costs import ALPHA, LOOP
 
 NO_SIMULATION = (
     "There is no working simulation behind this part, so it cannot earn marks yet. "
@@ -18,17 +17,38 @@ NO_SIMULATION = (
 )
 
 
-class NoRealGames(Mistake):
-    """The games are no good because the turn is none, so they wait for a person if the turn does."""
+@dataclass
+class Established:
+    """What has been found of the student's code. A verdict does not tell, since a mistake may cost nothing."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message, "simulate no real games")
+    turn_moves: bool = False
+    turn_proven: bool = False
+    """Known, and not just likely, to follow the rules."""
+    loop_breaks: Collection[str] = tuple(LOOP)
+    final_cash_real: bool = False
+
+    @classmethod
+    def of(cls, case: Case) -> "Established":
+        return case.memo.setdefault("miniopoly", cls())
+
+    @property
+    def proven(self) -> bool:
+        """Whether the student's games are known to have the exact law."""
+        return self.turn_proven and not self.loop_breaks
 
 
-def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> Mistake | None:
-    cash, own, law = evidence["final_cash"], evidence["own"], exact.final_cash(rules)
-    if evidence["missing"]:
-        return Mistake(*evidence["missing"])
+def seen(evidence: dict[str, Any]) -> Seen:
+    return Seen(**evidence["final_cash"])
+
+
+def held(evidence: dict[str, Any]) -> Any:
+    """The results in `final_cash`, or none. Other things can be judged without them."""
+    return seen(evidence).value if seen(evidence).usable else np.empty(0)
+
+
+def mistake(case: Case) -> Mistake | Doubt | None:
+    evidence, rules, known = case.evidence, case.rules, Established.of(case)
+    cash, own, law = seen(evidence).value, evidence["own"], exact.final_cash(rules)
     if not cash.size:
         return Mistake("`final_cash` is empty. Add each game's result to it.", "leave final_cash empty")
     dropped = None
@@ -42,27 +62,32 @@ def mistake(evidence: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) 
         "`final_cash` repeats the same results too often. Each should come from a new game, with its own dice.",
         "copy the same games into final_cash",
     )
-    if samples.fits_law(cash, law, FINAL_CASH_ALPHA):
-        return copied if samples.repeats(cash, law, REPEATS_ALPHA) or _copies(cash) else None
-    if not _turn_works(earlier, rules) and not varied(cash):
-        return NoRealGames("`final_cash` cannot hold real games until `miniopoly_turn` plays real turns.")
+    if samples.fits_law(cash, law, ALPHA.final_cash):
+        return copied if samples.repeats(cash, law, ALPHA.repeats) or _copies(cash) else None
+    if not known.turn_moves and not varied(cash):
+        return _no_real_games(case, "`final_cash` cannot hold real games until `miniopoly_turn` plays real turns.")
     if evidence["seeded"] and np.unique(cash).size < 20:
-        if earlier.get("turn", {}).get("seeded"):
+        if case.earlier.get("turn", {}).get("seeded"):
             return None
         return Mistake(
             "Calling `miniopoly_game` seeds the random generator, so the games repeat. Seed once, outside it.",
             "seed the generator inside the game",
         )
-    if _copies(cash) or (not varied(cash) and varied(own) and not samples.alike(cash, own, FINAL_CASH_ALPHA)):
+    if _copies(cash) or (not varied(cash) and varied(own) and not samples.alike(cash, own, ALPHA.final_cash)):
         return copied
-    if not proven(evidence, earlier, rules) and own.size and samples.alike(cash, own, FINAL_CASH_ALPHA):
-        return None if _turn_works(earlier, rules) else NoRealGames(NO_SIMULATION)
+    if not known.proven and own.size and samples.alike(cash, own, ALPHA.final_cash):
+        return None if known.turn_moves else _no_real_games(case, NO_SIMULATION)
     source = "your own `miniopoly_game()`" if own.size else "the game"
     return dropped or Mistake(
         f"`final_cash` does not look like the results of {source}, at {rules.turns} turns a game"
         + spoiler(f": {np.mean(cash == 0):.0%} of its entries are 0 and its mean is {cash.mean():,.0f}.", "."),
         "fill final_cash with something other than their games",
     )
+
+
+def _no_real_games(case: Case, message: str) -> Mistake | Doubt:
+    """The games are no good because the turn is none, so they wait for a person if the turn does."""
+    return Doubt(case.doubts["turn"]) if "turn" in case.doubts else Mistake(message, "simulate no real games")
 
 
 def varied(cash: Any) -> bool:
@@ -77,39 +102,20 @@ def _copies(cash: Any) -> bool:
     return tiled and np.mean(cash == np.median(cash)) < 0.98
 
 
-def _turn_works(earlier: Mapping[str, Any], rules: Rules) -> bool:
-    return "turn" in earlier and not turn_mark.degenerate(earlier["turn"], rules)
-
-
-def of_the_loop(games: dict[str, Any], rules: Rules) -> Collection[str]:
-    """The properties of the loop that fail."""
-    try:
-        return loop_mistakes.mistakes(games["watched"], rules)
-    except Mistake:
-        return loop_mistakes.PROPERTIES
-
-
-def proven(games: dict[str, Any], earlier: Mapping[str, Any], rules: Rules) -> bool:
-    """Whether the student's games are known to have the exact law."""
-    return "turn" in earlier and turn_mark.proven(earlier["turn"], rules) and not of_the_loop(games, rules)
-
-
 def fits(cash: Any, rules: Rules, least: int) -> bool:
-    return cash.size >= least and samples.fits_law(cash, exact.final_cash(rules), FINAL_CASH_ALPHA)
+    return cash.size >= least and samples.fits_law(cash, exact.final_cash(rules), ALPHA.final_cash)
 
 
 def simulated(cash: Any, case: Case) -> bool:
     """Whether these are results of working code, right or wrong, and so may be carried into a later part."""
     if fits(cash, case.rules, 1000):
         return True
-    games = case.earlier.get("games")
-    if games is None or not cash.size or not games["own"].size or not _turn_works(case.earlier, case.rules):
+    games, known = case.earlier.get("games"), Established.of(case)
+    if not (games and cash.size and games["own"].size and known.turn_moves) or len(known.loop_breaks) == len(LOOP):
         return False
-    own, wrong = games["own"], of_the_loop(games, case.rules)
-    if len(wrong) == len(loop_mistakes.PROPERTIES):
-        return False
+    own = games["own"]
     if not varied(own):  # a real loop over a real turn can always end alike, through a seed or a ruinous rule
-        return "feeding" not in wrong
+        return "passing_on" not in known.loop_breaks
     whole = (cash == cash.round()).all() or (own != own.round()).any()
     as_varied = np.unique(cash).size > min(np.unique(own).size, cash.size) / 10 and varied(cash)
-    return bool(whole and as_varied) or samples.alike(cash, own, FINAL_CASH_ALPHA) and cash.size >= GAMES
+    return bool(whole and as_varied) or samples.alike(cash, own, ALPHA.final_cash) and cash.size >= GAMES

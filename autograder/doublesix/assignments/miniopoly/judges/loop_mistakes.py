@@ -5,37 +5,41 @@ from typing import Any
 
 from doublesix.checking import Mistake
 from ..rules import Rules
+from .costs import LOOP
 from .mistakes import dollars
 
-PROPERTIES = ("start", "length", "feeding", "bankruptcy")
 Game = dict[str, Any]
 
 
-def mistakes(watched: list[Game], rules: Rules) -> dict[str, Mistake]:
-    """The first mistake in each property. Raises a `Mistake` if there is no loop to speak of."""
+def no_loop(watched: list[Game]) -> Mistake | None:
     ran = [game for game in watched if not game["crash"]]
     if not ran:
-        raise Mistake(*watched[0]["crash"])
+        return Mistake(*watched[0]["crash"])
     if not any(game["given"] for game in ran):
-        raise Mistake(
+        return Mistake(
             "`miniopoly_game` never calls `miniopoly_turn`. Play the game by calling that function once for each turn.",
             "play the game without miniopoly_turn",
         )
     if len({game["result"] for game in ran}) == 1 and ran[0]["result"] is not None:
-        raise Mistake(
+        return Mistake(
             f"`miniopoly_game` returns {dollars(ran[0]['result'])} whatever happens in its turns. "
             "Keep the state and cash that each turn returns, and return the last cash.",
             "ignore what the turn returns",
         )
+    return None
+
+
+def mistakes(watched: list[Game], rules: Rules) -> dict[str, Mistake]:
+    """The first mistake in each property of the loop."""
     found: dict[str, Mistake] = {}
     for game in watched:
         for name, mistake in _mistakes(game, rules):
             found.setdefault(name, mistake)
     if "result" in found:  # which also explains a wrong result after bankruptcy
-        found.setdefault("feeding", found.pop("result"))
+        found.setdefault("passing_on", found.pop("result"))
     elif "zero" in found:
-        found.setdefault("bankruptcy", found["zero"])
-    return {name: found[name] for name in PROPERTIES if name in found}
+        found.setdefault("game_over", found["zero"])
+    return {name: found[name] for name in LOOP if name in found}
 
 
 def _mistakes(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
@@ -43,16 +47,16 @@ def _mistakes(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
     call = f"`miniopoly_game({game['turns'] or ''})`"
     ruined = ruin is not None and len(returned) >= ruin
     if game["crash"]:
-        yield "bankruptcy" if ruined else "length", Mistake(*game["crash"])
+        yield "game_over" if ruined else "game_length", Mistake(*game["crash"])
         return
     pairs = zip([[0, rules.start_cash], *returned], given, strict=False)
     if any(before != after == before[::-1] for before, after in pairs):
         text = "Your game swaps the state and the cash. The turn takes and returns them in the order `state, cash`."
-        yield "feeding", Mistake(text, "swap the state and the cash")
+        yield "passing_on", Mistake(text, "swap the state and the cash")
         return
     if given and given[0] != [0, rules.start_cash]:
         text = f"Your game starts {_place(given[0])}, but the player starts on GO with ${rules.start_cash}."
-        yield "start", Mistake(text, "start the game wrongly")
+        yield "game_start", Mistake(text, "start the game wrongly")
     wanted = game["turns"] or rules.turns
     if not ruin and len(given) != wanted:
         played = "never stops playing" if game["result"] is None else f"plays {len(given)}"
@@ -60,11 +64,14 @@ def _mistakes(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
         if 0 < len(returned) < wanted - 1:
             text += f" The last of our scripted turns ended {_place(returned[-1])}."
         fixed = game["turns"] and len(given) == rules.turns
-        yield "length", Mistake(text, "ignore the turns argument" if fixed else "play too few or too many turns")
+        yield "game_length", Mistake(text, "ignore the turns argument" if fixed else "play too few or too many turns")
     for number, (before, after) in enumerate(zip(returned[: ruin and ruin - 1], given[1:], strict=False), 1):
         if before != after:
             text = f"Our scripted turn {number} ended {_place(before)}, but the next began {_place(after)}."
-            yield "feeding", Mistake(f"{text} Give each turn the last one's result.", "do not pass a turn's result on")
+            yield (
+                "passing_on",
+                Mistake(f"{text} Give each turn the last one's result.", "do not pass a turn's result on"),
+            )
     if game["result"] is None:
         return
     if not ruined and returned and game["result"] != returned[-1][1]:
@@ -75,7 +82,7 @@ def _mistakes(game: Game, rules: Rules) -> Iterator[tuple[str, Mistake]]:
     if given[ruin : ruin + 1] == [returned[ruin - 1]] and any((cash or 0) > 0 for _, cash in returned[ruin:]):
         text = f"Our scripted turn {ruin} ended {_place(returned[ruin - 1])}, but your game played on and let the "
         text += "player recover. Bankruptcy ends the game."
-        yield "bankruptcy", Mistake(text, "let a bankrupt player recover")
+        yield "game_over", Mistake(text, "let a bankrupt player recover")
     else:
         text = f"The player went bankrupt on our scripted turn {ruin}, but {call} returned {game['result']:g}, not 0."
         yield "zero", Mistake(text, "do not report bankruptcy as 0")

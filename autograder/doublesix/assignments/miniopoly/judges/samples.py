@@ -40,13 +40,11 @@ def alike(one: Any, other: Any, alpha: float) -> bool:
     return bool(small.size * distance.max() <= math.log(2 * cuts.size / alpha))
 
 
-def estimates(share: float, bankrupt: int, played: int, games: int, alpha: float) -> bool:
-    """Whether `share`, from `games` or more new games, agrees with `bankrupt` of `played` earlier ones."""
+def next_share(bankrupt: int, played: int, games: int, alpha: float) -> tuple[float, float]:
+    """Where the share in `games` or more new games falls, after `bankrupt` of `played` earlier ones."""
     least = special.betaincinv(bankrupt, played - bankrupt + 1, alpha / 4) if bankrupt else 0.0
     most = special.betaincinv(bankrupt + 1, played - bankrupt, 1 - alpha / 4) if bankrupt < played else 1.0
-    return (
-        chance.estimate_range(least, games, alpha / 2)[0] <= share <= chance.estimate_range(most, games, alpha / 2)[1]
-    )
+    return chance.estimate_range(least, games, alpha / 2)[0], chance.estimate_range(most, games, alpha / 2)[1]
 
 
 def independent(draws: Any, chances: Sequence[float], alpha: float) -> bool:

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Mistake, Verdict
+from doublesix.checking import Finding, Mistake, costing
 from ..probes.turn_law import RUN_START, plenty
 from ..rules import FREE_SQUARES, JAIL, SQUARES, Rules
 from . import samples
 from .blame import overshoots, unexplained
 from .comparison import Comparison, Observed, compare, differing, example, miscounted
+from .costs import ALPHA, COSTS, TURN
 from .diagnosis import build, diagnose
 from .mistakes import advice, dollars
 from .variants import Variant
 
-POINTS = {"dice": 3, "go": 2, "rent": 2, "cards": 2, "doubles": 2, "jail": 2, "bankruptcy": 2}
 TITLES = {"dice": "the dice and the move", "go": "GO", "rent": "rent and free squares"}
 
 SEEDS = Mistake(
@@ -24,9 +24,8 @@ SEEDS = Mistake(
     "seed the generator inside the turn",
 )
 
-
-Finding = tuple[str, str, str]
-"""The rule that is broken, a line for the student and the mistake's name. Any of them may be empty."""
+Breach = tuple[str, Mistake]
+"""The rule that is broken, if one can be blamed, and what the student is told."""
 
 
 def _table(evidence: dict[str, Any]) -> Any:
@@ -35,13 +34,6 @@ def _table(evidence: dict[str, Any]) -> Any:
 
 def _observed(evidence: dict[str, Any]) -> Observed:
     return Observed(_table(evidence), "exact" in evidence)
-
-
-def proven(evidence: dict[str, Any], rules: Rules) -> bool:
-    """Whether the turn is known, and not just likely, to follow the rules."""
-    if "sample" in evidence or any(_debts(evidence)):
-        return False
-    return not miscounted(compare(_observed(evidence), Variant.right(rules)), True, 0).any()
 
 
 def degenerate(evidence: dict[str, Any], rules: Rules) -> Mistake | None:
@@ -66,47 +58,53 @@ def degenerate(evidence: dict[str, Any], rules: Rules) -> Mistake | None:
     )
 
 
-def verdict(evidence: dict[str, Any], rules: Rules, alpha: float) -> Verdict:
-    if nothing := degenerate(evidence, rules):
-        return nothing.verdict()
+def mistakes(evidence: dict[str, Any], rules: Rules) -> list[Breach]:
     observed = _observed(evidence)
     truth = compare(observed, Variant.right(rules))
-    wrong = differing(truth, observed.exact, alpha / 2)
-    found = [*(_differences(observed, truth, wrong, rules, alpha / 2) if wrong.any() else ()), *_debts(evidence)]
+    wrong = differing(truth)
+    found = [*(_differences(observed, truth, wrong, rules) if wrong.any() else ()), *_debts(evidence)]
     if evidence["crash"]:
-        found.append(("", *evidence["crash"]))
-    if not observed.exact and not {"dice", "cards", "doubles", "jail"} & {rule for rule, _, _ in found}:
-        found += _dependence(evidence["run"], rules, alpha / 2)
+        found.append(("", Mistake(*evidence["crash"])))
+    if not observed.exact and not {"dice", "cards", "doubles", "jail"} & {rule for rule, _ in found}:
+        found += _dependence(evidence["run"], rules)
     if observed.exact and "sample" in evidence:  # real calls may not take the branches that were followed
         real = compare(Observed(evidence["sample"], False), Variant.right(rules))
         one_outcome_each = len(evidence["sample"]) == len(np.unique(evidence["sample"][:, :2], axis=0))
-        if miscounted(real, False, alpha / 2).any() and (not wrong.any() or one_outcome_each):
-            found.append(("dice", SEEDS.message, SEEDS.name))
-    if not found:
-        how = "exactly" if observed.exact else f"in {observed.calls.sum():,.0f} turns"
-        return Verdict(1, f"Correct: from every square, with much cash or little, your turn follows the rules {how}.")
-    broken, lines, names = (dict.fromkeys(filter(None, column)) for column in zip(*found, strict=True))
-    lost = [rule for rule in POINTS if rule in broken] or ["dice"]
-    summary = f"Rules that earned no points: {', '.join(TITLES.get(rule, rule) for rule in lost)}."
-    share = 1 - sum(POINTS[rule] for rule in lost) / sum(POINTS.values())
-    return Verdict(round(share, 12), "\n".join([*lines, summary]), tuple(names))
+        if miscounted(real).any() and (not wrong.any() or one_outcome_each):
+            found.append(("dice", SEEDS))
+    return found
 
 
-def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
+def charged(found: list[Breach]) -> Iterator[Finding]:
+    """The points go with the rules, however many mistakes break each."""
+    if found:
+        yield costing(0, [mistake for _, mistake in found])
+        lost = [rule for rule in TURN if rule in dict(found)] or ["dice"]
+        summary = f"Rules that earned no points: {', '.join(TITLES.get(rule, rule) for rule in lost)}."
+        yield Mistake(summary, cost=sum(getattr(COSTS, rule) for rule in lost))
+
+
+def praise(evidence: dict[str, Any]) -> str:
+    how = "exactly" if "exact" in evidence else f"in {evidence['sample'][:, 4].sum():,.0f} turns"
+    return f"Correct: from every square, with much cash or little, your turn follows the rules {how}."
+
+
+def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules) -> Iterator[Breach]:
     """The mistakes that can be named, and a counterexample for each rule that is broken in some other way."""
-    rich, exact = plenty(rules), observed.exact
-    misreadings = sorted(diagnose(observed, rules, alpha), key=lambda one: list(POINTS).index(one.rule))
+    rich = plenty(rules)
+    misreadings = sorted(diagnose(observed, rules), key=lambda one: list(TURN).index(one.rule))
     rows = compare(observed, build(rules, misreadings))
-    others = unexplained(rows, rules, exact, alpha)
+    others = unexplained(rows, rules)
     broken = {*others, *(one.rule for one in misreadings)}
     everywhere = any(one.field == "charged" and one.value < set(FREE_SQUARES) for one in misreadings)
     for misreading in misreadings:
         rule = misreading.rule
         if misreading.field == "charged":  # one wrong condition charges on every kind of square; so does a lack of jail
             rule = "rent" if everywhere else "jail" if misreading.value == {JAIL} and "jail" in broken else rule
-        yield rule, advice(misreading, misreadings), misreading.name
+        yield rule, Mistake(advice(misreading, misreadings), misreading.name)
     if others.keys() - {"go", "bankruptcy"} == {"doubles"} and overshoots(rows):
-        yield "", "After doubles, your player can move on further. There is no extra roll.", "roll again on doubles"
+        text = "After doubles, your player can move on further. There is no extra roll."
+        yield "", Mistake(text, "roll again on doubles")
     crashed = np.isnan(truth.end)
     if crashed.any():  # which has its own message, and leaves every rate from that start too low
         wrong = wrong & ~crashed & (truth.impossible | ~np.isin(truth.index, truth.index[crashed]))
@@ -115,25 +113,28 @@ def _differences(observed: Observed, truth: Comparison, wrong: Any, rules: Rules
         for rule, places in others.items()
     }
     for rule, rows_shown in shown.items():
-        yield rule, example(truth, rows_shown, rich, exact) if rows_shown.any() else "", ""
+        yield rule, Mistake(example(truth, rows_shown, rich) if rows_shown.any() else "")
     if wrong.any() and not any(rows_shown.any() for rows_shown in shown.values()):
-        yield "", example(truth, wrong, rich, exact), ""
+        yield "", Mistake(example(truth, wrong, rich))
 
 
-def _debts(evidence: dict[str, Any]) -> Iterator[Finding]:
+def _debts(evidence: dict[str, Any]) -> Iterator[Breach]:
     table = _table(evidence)
     for square, cash, _, left, _ in table[table[:, 3] < 0][:1]:
         case = f"starting on square {square:g} with {dollars(cash)}, your function can end with {dollars(left)}"
-        yield "bankruptcy", f"You return negative cash: {case}. Report bankruptcy as 0.", "return negative cash"
+        yield (
+            "bankruptcy",
+            Mistake(f"You return negative cash: {case}. Report bankruptcy as 0.", "return negative cash"),
+        )
 
 
-def _dependence(run: Any, rules: Rules, alpha: float) -> Iterator[Finding]:
+def _dependence(run: Any, rules: Rules) -> Iterator[Breach]:
     """Mistakes that no single turn shows."""
     ends, cash = run.T
     steps = [(6 - abs(total - 7)) / 36 for total in range(2, 13)]
     deck = [rules.cards.count(card) / len(rules.cards) for card in set(rules.cards)]
-    if not samples.independent(ends, steps, alpha / 2):
-        yield "dice", "Your rolls depend on earlier ones. Roll afresh in every turn.", "do not roll afresh"
-    elif not samples.independent(cash[ends == RUN_START + 7], deck, alpha / 2):
+    if not samples.independent(ends, steps, ALPHA.succession / 2):
+        yield "dice", Mistake("Your rolls depend on earlier ones. Roll afresh in every turn.", "do not roll afresh")
+    elif not samples.independent(cash[ends == RUN_START + 7], deck, ALPHA.succession / 2):
         hint = "Your cards depend on earlier ones. Each card is put back, so draw from all of them every time."
-        yield "cards", hint, "do not put cards back"
+        yield "cards", Mistake(hint, "do not put cards back")

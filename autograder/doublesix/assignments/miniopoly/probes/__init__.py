@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking import Mistake, Student, figures
+from doublesix.checking.observations import observe, stock_probe
 from doublesix.checking.student import describe
 from doublesix.checking.swapping import undisturbed
 from . import estimate_basis, game_loop, turn_law
@@ -37,27 +38,26 @@ def histogram(student: Student) -> dict[str, Any]:
 
 
 def bankruptcy(student: Student) -> dict[str, Any]:
-    found = {"estimate": student.number("p_bankrupt"), "typed": student.typed_in("p_bankrupt")}
+    found: dict[str, Any] = {"estimate": student.number("p_bankrupt"), "typed": student.typed_in("p_bankrupt")}
     found |= _final_cash(student)
     with undisturbed(student.names):
-        return found | {"basis": estimate_basis.basis(student, found["final_cash"])}
+        return found | {"basis": estimate_basis.basis(student, found["final_cash"].get("found", np.empty(0)))}
 
 
 def _final_cash(student: Student) -> dict[str, Any]:
-    """The results as an array, or why they are none. Other things can be judged without them."""
+    return {"final_cash": observe(student, _game_results("final_cash"))}
+
+
+@stock_probe
+def _game_results(student: Student, name: str) -> Any:
+    value = student.get(name)
     try:
-        value = student.get("final_cash")
-        try:
-            cash = np.array(list(value.values()) if isinstance(value, Mapping) else value, float).squeeze()
-        except Exception:  # its conversion is the student's code
-            cash = np.array(np.nan)
-        if isinstance(value, Iterator) or cash.ndim != 1 or not (abs(cash) < 1e15).all():
-            raise Mistake(
-                f"`final_cash` should be a list or array with one number for each game, but it is {describe(value)}.",
-                "keep something other than numbers in final_cash",
-            )
-        if cash.size > MOST_GAMES:
-            raise Mistake(f"`final_cash` is too long to check: keep it to {MOST_GAMES:,} games.", "play too many games")
-    except Mistake as mistake:
-        return {"final_cash": np.empty(0), "missing": [mistake.message, mistake.name]}
-    return {"final_cash": cash, "missing": None}
+        cash = np.array(list(value.values()) if isinstance(value, Mapping) else value, float).squeeze()
+    except Exception:  # its conversion is the student's code
+        cash = np.array(np.nan)
+    if isinstance(value, Iterator) or cash.ndim != 1 or not (abs(cash) < 1e15).all():
+        text = f"`{name}` should be a list or array with one number for each game, but it is {describe(value)}."
+        raise Mistake(text, f"keep something other than numbers in {name}")
+    if cash.size > MOST_GAMES:
+        raise Mistake(f"`{name}` is too long to check: keep it to {MOST_GAMES:,} games.", "play too many games")
+    return cash

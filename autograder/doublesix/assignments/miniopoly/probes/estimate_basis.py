@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking import Student
-from doublesix.checking._steering.effort import Budget
+from doublesix.checking.law import Budget
 from doublesix.checking.student import as_number
 from doublesix.statements.effects import mentioned
 from doublesix.statements.tracing import leading_to

@@ -12,17 +12,15 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking import Mistake, Student
-from doublesix.checking._steering.draws import steering
-from doublesix.checking._steering.effort import Budget
-from doublesix.checking._steering.random_function import Raised, RandomFunction, Unfollowable
-from doublesix.checking._steering.search import swapped
+from doublesix.checking.law import Raised, RandomFunction
 from doublesix.checking.student import as_number, describe
+from doublesix.checking.swapping import swapped
 from ..rules import JAIL, SQUARES
 from .turn_law import read
 
 MOST_TURNS = 400
-OWN_GAMES, OWN_SECONDS = 400, 10
-"""The time is a backstop: at that pace, the student's 5,000 games would take two minutes."""
+OWN_GAMES, OWN_SECONDS = 400, 10 / 3
+"""They are cut short after three times as long: at that pace, the student's 5,000 games would take two minutes."""
 
 
 class Endless(BaseException):
@@ -157,12 +155,7 @@ def watch(student: Student, turns: int | None, ruin: int | None = None) -> dict[
 
 def play(student: Student) -> tuple[list[float], bool]:
     """Some real games, to show what this student's code gives, and whether a game seeds a generator."""
-    subject = RandomFunction(student.function("miniopoly_game"), as_number)
-    args = (student.rules.turns,) if isinstance(subject.call(()), Raised) else ()  # `turns` may have no default
-    budget, results = Budget(OWN_SECONDS), list[Any]()
-    while len(results) < OWN_GAMES and budget.used() < 1:
-        results.append(subject.call(args))
-    if len(set(results)) < 10:
-        with steering(subject.function), suppress(Unfollowable):
-            subject.replay(args, ())
-    return [result for result in results if isinstance(result, float)], subject.seeded
+    game = RandomFunction(student.function("miniopoly_game"), as_number)
+    args = (student.rules.turns,) if isinstance(game(), Raised) else ()  # `turns` may have no default
+    results = game.run(args, OWN_GAMES, OWN_SECONDS)
+    return [result for result in results if isinstance(result, float)], len(set(results)) < 10 and game.seeds(*args)

@@ -22,6 +22,7 @@ _WRITTEN = "doublesix_as_written"
 _KINDS = re.compile(r"text/(plain|html|markdown|latex)|image/.+|application/(pdf|(?!.*widget).*json)")
 _TEX = re.compile(r"\\(?=(?:href|style|class|cssId|bbox|require|unicode|mmlToken)(?![A-Za-z]))")
 """The commands with which MathJax makes a link, sets a style or loads code."""
+_TEX_IN_HTML = re.compile(rf"(?s)(?P<skipped><code>.*?</code>|{safe.TAG.pattern})|{_TEX.pattern}")
 _BESIDE = re.compile(r"(\./)?([\w(][^/\\:?#]*/)*[\w(][^/\\:?#]*\.(\w+)")
 _PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "bmp")
 _DOCUMENTS = ("pdf", "txt", "md", "csv", "tsv", "py")
@@ -136,8 +137,8 @@ def _clean(unsafe: str, attachments: Mapping[str, Any]) -> str:
             return found[0] if address == source else f'<img src="{address}">'
         return found[0]
 
-    pieces = re.split(r"(?s)(<code>.*?</code>)", safe.TAG.sub(tag, safe.clean(unsafe)))  # MathJax passes over code
-    return "".join(piece if at % 2 else _TEX.sub(r"\\backslash ", piece) for at, piece in enumerate(pieces))
+    cleaned = safe.TAG.sub(tag, safe.clean(unsafe))
+    return _TEX_IN_HTML.sub(lambda found: found["skipped"] or r"\backslash ", cleaned)
 
 
 def _may_open(address: str) -> bool:

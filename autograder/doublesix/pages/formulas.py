@@ -52,6 +52,7 @@ def _mathml(tex: str, displayed: bool) -> str:
         return ""
     tex = re.sub(r"\\(begin|end)\{(\w+)\*?\}", lambda m: rf"\{m[1]}{{{_ENVIRONMENTS.get(m[2], m[2])}}}", tex)
     tex = re.sub(r"\\label\{[^{}]*\}", "", tex)
+    tex = re.sub(r"(?<=\d)( ?)%", r"\1\\%", tex)  # or TeX would hide the rest of the line as a comment
     try:
         row = convert_to_element(tex, display="block" if displayed else "inline")[0]
         _tidy(row)

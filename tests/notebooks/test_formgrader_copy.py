@@ -47,9 +47,10 @@ def test_whatever_is_rewritten_comes_back_as_the_student_wrote_it(text):
 
 def test_a_rewritten_answer_keeps_its_words_formulas_and_pictures():
     text = f"**Seven**\n\n{RISKY}\n\n![](attachment:two%20words.png) <img src='attachment:a.png'>\n\n    a\n\n    b"
+    text += f"\n\n![](data:image/png;base64,{hostile.png()})"
     shown = markdown2html_mistune(written(text).cells[0].source).replace("&#10;", "\n")
     assert all(part in shown for part in ["<strong>Seven</strong>", "$1 &lt; 2$", "gone.png is not in", "a\n\nb"])
-    assert shown.count(f'<img src="data:image/png;base64,{hostile.png()}">') == 2 and "<script" not in shown
+    assert shown.count(f'<img src="data:image/png;base64,{hostile.png()}"') == 3 and "<script" not in shown
 
 
 @pytest.mark.parametrize("text", [text for text in hostile.MARKDOWN if "href{" in text])
@@ -86,7 +87,7 @@ def test_no_mark_goes_stale_when_its_answer_is_first_made_harmless(tmp_path, mon
         return result.problem, result.score, [check.id for check in result.stale]
 
     assert state() == (None, 6, [])
-    quiz.grade(course, force=True)
+    quiz.grade(course, force=first != "nbgrader")
     assert "<script" not in nbformat.read(copy, 4).cells[-1].source and state() == (None, 6, [])
     assert read_notebook(copy).cells[-1].source == RISKY and path.read_bytes() == handed_in
 

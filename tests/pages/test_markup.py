@@ -157,7 +157,15 @@ def test_nothing_is_left_that_runs_loads_or_imitates_the_page():
 
 @pytest.mark.parametrize(
     "text",
-    ["<div>" * 100, "<div>" * 9000, "<p><b>" * 2000, "\\begin{a}" * 5000, "[" * 5000, "word " * 20_000],
+    [
+        "<div>" * 100,
+        "<div>" * 9000,
+        "<p><b>" * 2000,
+        "\\begin{a}" * 5000,
+        "[" * 5000,
+        "word " * 20_000,
+        f"a{' ' * 9000}b",
+    ],
     ids=lambda text: text[:10],
 )
 def test_what_is_too_long_or_too_deep_is_plain_text(text):

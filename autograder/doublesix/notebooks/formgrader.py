@@ -110,18 +110,22 @@ class _Renderer(IPythonRenderer):
 
 def _markdown(text: str, attachments: Mapping[str, Any], ids: Collection[str]) -> str:
     """The text itself if cleaning its HTML changes no tag. If not, the cleaned HTML, which Markdown passes on."""
-    plugins = [mistune.import_plugin(name) for name in MarkdownWithMath.DEFAULT_PLUGINS if name != "task_lists"]
     try:
-        safe.require_modest(pictures.PASTED.sub("", text))
-        shown = MarkdownWithMath(_Renderer(attachments, ids), plugins=plugins).render(text)
-        shown = re.sub(r"(<(?:br|hr|img)\b[^<>]*?) ?/>", r"\1>", safe.with_align(shown))
-        cleaned = _clean(safe.spell_out(shown), attachments)
+        safe.require_modest(brief := pictures.PASTED.sub(lambda found: found[0][:60], text))
+        shown = _rendered(brief, attachments, ids)
+        cleaned, words = _clean(safe.spell_out(shown), attachments), safe.TAG.sub("", shown)
+        same_tags = safe.TAG.findall(shown) == safe.TAG.findall(cleaned) and "<" not in words
+        if same_tags and _TEX.findall(html.unescape(words)) == _TEX.findall(safe.TAG.sub("", cleaned)):
+            return text
+        return _in_one_block("div", _clean(safe.spell_out(_rendered(text, attachments, ids)), attachments))
     except Exception:  # whatever stops us would stop the formgrader
         return _as_text(text)
-    words = safe.TAG.sub("", shown)
-    same_tags = safe.TAG.findall(shown) == safe.TAG.findall(cleaned) and "<" not in words
-    same_tex = _TEX.findall(html.unescape(words)) == _TEX.findall(safe.TAG.sub("", cleaned))
-    return text if same_tags and same_tex else _in_one_block("div", cleaned)
+
+
+def _rendered(text: str, attachments: Mapping[str, Any], ids: Collection[str]) -> str:
+    plugins = [mistune.import_plugin(name) for name in MarkdownWithMath.DEFAULT_PLUGINS if name != "task_lists"]
+    shown = MarkdownWithMath(_Renderer(attachments, ids), plugins=plugins).render(text)
+    return re.sub(r"(<(?:br|hr|img)\b[^<>]*?) ?/>", r"\1>", safe.with_align(shown))
 
 
 def _clean(unsafe: str, attachments: Mapping[str, Any]) -> str:

@@ -42,8 +42,12 @@ class TooIntricate(ValueError):
 
 
 def require_modest(markdown: str) -> None:
-    """For each bracket or formula that is opened, a parser may search all the rest for its end."""
-    if len(markdown) > LONGEST or len(re.findall(r"\[|\\\(|\\begin", markdown)) > _MOST_OPENINGS:
+    """From each open bracket, open formula or space, a parser may search all the rest for its end."""
+    if (
+        len(markdown) > LONGEST
+        or " " * _MOST_OPENINGS in markdown
+        or len(re.findall(r"\[|\\\(|\\begin", markdown)) > _MOST_OPENINGS
+    ):
         raise TooIntricate
 
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ def test_a_sampler_of_n_draws(body, score, words):
         wrong = {RATE: lambda rate, n: stats.expon(scale=rate)}
         return same_distribution(f, lambda rate, n: stats.expon(scale=1 / rate), size=lambda rate, n: n, wrong=wrong)
 
-    holds(ruling(defining("f(rate, n)", body), sample_from("f", at=[(0.5, 100)]), judge), score, words)
+    holds(ruling(defining("f(rate, n)", body), sample_from("f", at=[(0.5, 100)], draws=8000), judge), score, words)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +132,18 @@ def test_the_range_of_a_mean_holds_the_exact_one_and_little_more(law, total, n, 
     low, high = mean_range(law, n, alpha)
     assert total(n).cdf(low * n - 1e-9) + total(n).sf(high * n + 1e-9) <= alpha
     assert n < 100 or (high - low) * n < 1.7 * np.ptp(total(n).interval(1 - alpha))
+
+
+def test_a_mean_of_cards_or_of_a_table_of_chances():
+    bet = stats.rv_discrete(values=([-1, 35], [36 / 37, 1 / 37]))
+    for law, given, score in [(stats.hypergeom(52, 13, 5), 1.27, 1), (bet, 0.1, 1), (bet, 0.5, 0)]:
+        assert ruling({"m": given}, number("m"), partial(sample_mean, expected=law, draws=10_000)).score == score
+
+
+def test_single_precision_may_pile_draws_up_at_an_end():
+    law = stats.beta(0.1, 0.1)
+    draws = law.rvs(5000, random_state=0).astype("float32")
+    holds(ruling({"x": draws}, array("x"), lambda x: same_distribution(x, law, 5000)), 1, "Correct")
 
 
 @pytest.mark.parametrize("method", ["linear", "lower", "higher", "weibull", "interpolated_inverted_cdf"])

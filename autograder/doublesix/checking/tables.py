@@ -24,6 +24,7 @@ TRUTH = dict.fromkeys(["true", "t", "yes", "y"], 1) | dict.fromkeys(["false", "f
 
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 20  # lines
+_DECIMAL_COMMA, _INDEXED = re.compile(r"^-?\d+,\d", re.M), re.compile(r"1,.*\s+2,.*\s+3,")
 _NO_TABLE = "write a file that is no table"
 
 
@@ -160,6 +161,8 @@ def parse(data: bytes, wanted: Sequence[str], name: str) -> Table:
         header, separator, end = _find_header(text, wanted, name)
         first = re.compile(r"(?:^|(?<=[\r\n]))[^\r\n]*?[^\W_]").search(text, end)
         start = first.start() if first else len(text)
+        if len(header) == 1 and _DECIMAL_COMMA.search(text, start) and not _INDEXED.match(text, start):
+            separator = ";"
         cells, widths, gaps = cut(text[start:], separator, len(header))
     except (ValueError, csv.Error) as error:
         raise Unreadable(f"{name} cannot be read as a table: {str(error).strip()}.", _NO_TABLE) from None
@@ -194,11 +197,13 @@ def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str]
     keys, splits = set(map(key, wanted)), list(_splits(text))
     if not splits:
         raise Mistake(f"{name} is empty.", f"leave {name} empty")
+    if len(wanted) == 1:  # which ";wait" would seem to be at any separator
+        splits.sort(key=lambda split: wanted[0].casefold() not in (cell.strip(" ").casefold() for cell in split[0]))
     for found in (lambda cells: keys & set(map(key, cells)), lambda cells: _match(cells, wanted)[0]):
         header, separator, end = max(splits, key=lambda split: len(found(split[0])))  # noqa: B023
         if len(found(header)) >= min(2, len(wanted)):
             return header, separator, end
-    for cells, separator, _ in splits[: len(_SEPARATORS)]:
+    for cells, separator, _ in islice(_splits(text), len(_SEPARATORS)):
         if len(cells) == len(wanted) and any(cell.strip().isdecimal() for cell in cells):
             return list(wanted), separator, 0
     raise Unreadable(

@@ -42,9 +42,9 @@ def carried(seen: Seen, own: Any) -> Any:
 
 
 def is_distribution(value: Any) -> bool:
-    """Whether it is one frozen scipy distribution, with valid parameters."""
+    """Whether it is one frozen scipy distribution, with valid parameters, or `rv_discrete(values=...)`."""
     with suppress(AttributeError, TypeError, ValueError):
-        return not callable(value) and math.isfinite(value.ppf(0.5))
+        return (not callable(value) or hasattr(value, "xk")) and math.isfinite(value.ppf(0.5))
     return False
 
 

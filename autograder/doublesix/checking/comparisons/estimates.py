@@ -30,8 +30,13 @@ def mean_range(law: Any, draws: int, alpha: float) -> tuple[float, float]:
     if cuts.size == 1:
         return cuts[0], cuts[0]
     grid = np.unique(np.r_[cuts, np.interp(np.linspace(0, cuts.size - 1, 10_000), np.arange(cuts.size), cuts)])
-    below, above = np.r_[0, law.cdf(grid), 1], np.r_[1, law.sf(grid), 0]
+    # Some discrete laws have no cdf between whole numbers.
+    whole = hasattr(law, "pmf") and not (cuts % 1).any()
+    edges, each = np.unique(np.floor(grid) if whole else grid, return_inverse=True)
+    below, above = np.r_[0, law.cdf(edges)[each], 1], np.r_[1, law.sf(edges)[each], 0]
     masses = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above)).clip(0)
+    if not abs(masses.sum() - 1) < 1e-6:
+        raise ValueError("scipy cannot work out this distribution's cdf well enough to bound a mean")
     surprise = math.log(4 / alpha) / draws
     slopes = np.geomspace(1e-3, 30, 80) * math.sqrt(2 * surprise / law.var())  # each one gives a true bound
 

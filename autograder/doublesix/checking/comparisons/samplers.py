@@ -66,14 +66,18 @@ def same_distribution(
 
 def _step(draws: Floats, law: Any) -> float:
     """What draws of a continuous law were rounded to, if that is fine enough to be harmless."""
-    step = 2 * rounding(draws)
+    step = 2 * rounding(draws[:200])
     return step if not hasattr(law, "pmf") and 1e-9 < step <= (law.ppf(0.75) - law.ppf(0.25)) / 10 else 0.0
 
 
 def _cells(draws: Floats, law: Any, shares: Any) -> tuple[Any, Floats]:
     """Which cell each draw is in, between these quantiles, and the chance below each edge. Rounding crosses no edge."""
     cuts, step = law.ppf(shares), _step(draws, law)
-    cuts = np.unique((np.floor(cuts / step) + 0.5) * step if step else cuts)
+    if step:
+        cuts = (np.floor(cuts / step) + 0.5) * step
+    elif not hasattr(law, "pmf") and (draws == draws.astype(np.float32)).all():
+        cuts = (single := cuts.astype(np.float32)).astype(float) + np.spacing(abs(single)).astype(float) / 2
+    cuts = np.unique(cuts)
     return np.searchsorted(cuts, draws.round(9) if hasattr(law, "pmf") else draws), np.r_[0, law.cdf(cuts), 1]
 
 
@@ -136,8 +140,10 @@ def _repeats(draws: Floats, law: Any, length: int, alpha: float) -> bool:
     else:  # of all that may be stored as the same number: rounded, cut to four figures, or from a 24-bit uniform
         reach = _step(draws, law) / 2 + 5e-4 * abs(early)
         masses = law.cdf(early + reach) - law.cdf(early - reach) + 2**-22
-    chances = sliding_window_view(masses, length).prod(axis=1)
-    known = dict(zip((run.tobytes() for run in sliding_window_view(early, length)), chances, strict=True))
-    runs = sliding_window_view(late, length)[::length]
-    again, most = sum(run.tobytes() in known for run in runs), sum(known.values())
-    return bool(again > most * len(runs) and chance.tail(again, len(runs), most) <= alpha)
+    # Each run is told by a hash of its draws' ranks.
+    ranks = np.unique(np.r_[early, late], return_inverse=True)[1].astype(np.uint64)
+    runs = sliding_window_view(ranks, length) @ np.random.PCG64(0).random_raw(length)
+    known, first = np.unique(runs[: early.size - length + 1], return_index=True)
+    most = sliding_window_view(masses, length).prod(axis=1)[first].sum()
+    again = np.isin(runs[early.size :: length], known)
+    return bool(again.mean() > most and chance.tail(again.sum(), again.size, most) <= alpha)

@@ -1,9 +1,10 @@
 """Calibrate every statistical test in the marking: its false alarms, and the smallest error that it reliably finds.
 
-python benchmarks/calibration.py [ASSIGNMENT ...] [--runs 2000]
+python benchmarks/calibration.py [SUITE ...] [--only WORDS] [--runs 2000]
 
 A rate of one in a million cannot be seen, so each test runs on correct data at LEVEL. Exits with 1 if one rejects
-significantly more often than that. Errors are sought at the level that marks real work. monopoly has no such tests.
+significantly more often than that. Errors are sought at the level that marks real work. monopoly has no such tests,
+and `stock` stands for the judges of doublesix.checking.
 """
 
 import argparse
@@ -23,7 +24,8 @@ from doublesix.assignments.miniopoly.judges.variants import Variant
 from doublesix.assignments.miniopoly.probes import turn_law
 from doublesix.assignments.miniopoly.probes.game_loop import OWN_GAMES
 from doublesix.assignments.miniopoly.rules import GAMES, SQUARES, Rules
-from doublesix.checking import chance
+from doublesix.checking import Seen, chance, covers, same_distribution
+from doublesix.checking.comparisons.estimates import mean_range, quantile_range
 
 LEVEL = 0.05
 TRIALS, MISSES = 100, 1
@@ -133,6 +135,83 @@ def sampled_turn(rules: Rules) -> Callable[[Rng, float, float], Any]:
     return rejects
 
 
+def stock() -> Iterator[Test]:
+    """At the level of a check's first test, in a suite of five checks."""
+    level, wait, count = chance.BUDGET / 10, stats.expon(), stats.poisson(3)
+
+    def rejected(alpha: float, judge: Any, *args: Any) -> bool:
+        with np.errstate(all="ignore"), chance.allowing(2 * alpha):  # of which its first test gets half
+            return not judge(*args).right
+
+    def sampler(law: Any, draw: Callable[[Rng, float], Any]) -> Callable[[Rng, float, float], Any]:
+        def rejects(rng: Rng, error: float, alpha: float) -> bool:
+            rows = draw(rng, error).reshape(-1, 100).astype(float)
+            return rejected(alpha, same_distribution, Seen("f(100)", rows), law, 100)
+
+        return rejects
+
+    def sticky(rng: Rng, error: float) -> Any:
+        draws = rng.standard_exponential(5000, dtype=np.float32)
+        return np.where(rng.random(draws.size) < error, np.roll(draws, 1), draws)
+
+    def estimate(bounds: Any, draw: Callable[[Rng], float]) -> Callable[[Rng, float, float], Any]:
+        bounds = cache(bounds)
+        return lambda rng, error, alpha: not bounds(alpha)[0] <= draw(rng) * (1 + error) <= bounds(alpha)[1]
+
+    def interval(level: float, sign: int, calls: int = 1000) -> Callable[[Rng, float, float], Any]:
+        def rejects(rng: Rng, error: float, alpha: float) -> bool:
+            data = rng.normal(size=(1000, 20))
+            half = stats.t.ppf((1 + level) / 2, 19) * stats.sem(data, axis=1) * (1 + sign * error)
+            ends = data.mean(axis=1, keepdims=True) + np.outer(half, [-1, 1])
+            return rejected(alpha, covers, Seen("f", {"samples": data, "ends": ends[:calls]}), 0, (0.9, 0.96))
+
+        return rejects
+
+    larger, high = "the scale is {} too large", "too high by {}"
+    for name, rejects, error in [
+        (
+            "same_distribution, 20,000 exponential draws",
+            sampler(wait, lambda rng, e: rng.exponential(1 + e, 20_000)),
+            larger,
+        ),
+        (
+            "same_distribution, 1,000 normal draws to 2 places",
+            sampler(stats.norm(), lambda rng, e: rng.normal(0, 1 + e, 1000).round(2)),
+            larger,
+        ),
+        (
+            "same_distribution, 5,000 Poisson(3) draws",
+            sampler(count, lambda rng, e: rng.poisson(3 + 3 * e, 5000)),
+            high,
+        ),
+        ("same_distribution, 5,000 float32 draws", sampler(wait, sticky), "{} of draws repeat the last"),
+        (
+            "sample_mean, exponential",
+            estimate(lambda alpha: mean_range(wait, 10_000, alpha), lambda rng: rng.gamma(10_000) / 10_000),
+            high,
+        ),
+        (
+            "sample_mean, lognormal",
+            estimate(
+                lambda alpha: mean_range(stats.lognorm(1), 10_000, alpha), lambda rng: rng.lognormal(size=10_000).mean()
+            ),
+            high,
+        ),
+        (
+            "sample_quantile, 0.9 of an exponential",
+            estimate(
+                lambda alpha: quantile_range(wait, 0.9, 10_000, alpha),
+                lambda rng: np.quantile(rng.exponential(size=10_000), 0.9),
+            ),
+            high,
+        ),
+        ("covers, a 90% interval", interval(0.9, -1), "{} too narrow"),
+        ("covers, a 96% interval", interval(0.96, 1), "{} too wide"),
+        ("covers, a slow 90% interval, 50 calls", interval(0.9, -1, 50), "{} too narrow"),
+    ]:
+        yield Test(name, level, rejects, error)
+
+
 def smallest_error(test: Test, rng: Rng) -> float:
     """By bisection on a log scale, from 0.1% to 100%, to within 3% of its value."""
     missed, found = 0.001, 1.0
@@ -146,18 +225,21 @@ def smallest_error(test: Test, rng: Rng) -> float:
 
 
 def main() -> int:
-    suites = {"miniopoly": miniopoly, "demere": demere}
+    suites = {"miniopoly": miniopoly, "demere": demere, "stock": stock}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("assignments", nargs="*", default=list(suites), metavar="ASSIGNMENT")
+    parser.add_argument("suites", nargs="*", default=list(suites), metavar="SUITE")
+    parser.add_argument("--only", default="", metavar="WORDS", help="just the tests with these words in their names")
     parser.add_argument("--runs", type=int, default=2000, help="correct runs for each test (default: 2000)")
     options = parser.parse_args()
-    if set(options.assignments) - set(suites) or options.runs < 1:
-        parser.error(f"give at least one run, and assignments from: {', '.join(suites)}")
-    print(f"| assignment | test | real level | rejected at {LEVEL:.0%} | found in {TRIALS - MISSES} of {TRIALS} runs |")
+    if set(options.suites) - set(suites) or options.runs < 1:
+        parser.error(f"give at least one run, and suites from: {', '.join(suites)}")
+    print(f"| suite | test | real level | rejected at {LEVEL:.0%} | found in {TRIALS - MISSES} of {TRIALS} runs |")
     print("|---|---|---|---|---|")
     sound = True
-    for name in options.assignments:
+    for name in options.suites:
         for seed, test in enumerate(suites[name]()):
+            if options.only not in test.name:
+                continue
             rng = np.random.default_rng(seed)
             alarms = sum(bool(test.rejects(rng, 0, LEVEL)) for _ in range(options.runs))
             fine = stats.binomtest(alarms, options.runs, LEVEL, alternative="greater").pvalue > 0.001

@@ -15,7 +15,7 @@ from doublesix.course.marking import Conflict, Decision, Marking, State
 from doublesix.course.marking.rubric_changes import consequences
 from doublesix.course.provenance import tracker
 from doublesix.errors import Refusal
-from doublesix.release import draft, proof, publish
+from doublesix.release import draft, proof, publish, release
 
 WHY, TEST = "quiz/why", "quiz/total_test"
 SCHEME = "- 1 point: counts the ways\n- 2 points: compares them with the other totals\n\nBe kind."
@@ -243,6 +243,17 @@ def test_a_release_says_what_a_changed_rubric_does_to_marks_and_runs_nothing(cou
     publish(course, proved)
     assert quiz.grade(course).ran == 0 and earned(course) == after
     assert told in marking.history()[-1].note
+
+
+def test_a_rubric_that_would_change_marks_is_released_only_when_accepted(course, marking, monkeypatch):
+    monkeypatch.setattr("doublesix.release.prove", lambda course, drafts: {})
+    tick(marking, "ana", 0)
+    drafted(course, "- 2 points: counts the ways\n- 1 point: compares them with the other totals")
+    with pytest.raises(Refusal, match="goes from 1 to 2"):
+        release(course)
+    assert earned(course)[0] == 1
+    release(course, accept=True)
+    assert earned(course)[0] == 2
 
 
 def test_a_marker_who_has_not_seen_a_new_item_gets_a_conflict(course, marking):

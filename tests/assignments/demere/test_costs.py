@@ -72,6 +72,11 @@ def test_mistakes_in_the_share_cost_no_more_than_a_wrong_share(share, sixths):
     assert tuning.scores("demere", analysis(share)) == pytest.approx([100 * sixths / 6], abs=0.01)
 
 
+def test_a_habit_costs_once_even_if_the_rolls_earn_nothing():
+    found = {"rolls": file({ROUND: NUMBER + 1}, headed=False), "rounds": file(ROUNDS, headed=False)}
+    assert tuning.scores("demere", found, costs={"numbering": 0}) == [0, 100]
+
+
 def test_the_decimal_places_can_be_changed_within_reason():
     assert tuning.scores("demere", analysis(0.73), tolerances={"decimal_places": 2}) == [100]
     assert tuning.scores("demere", analysis(0.729), tolerances={"decimal_places": 10**9}) == [83.33]

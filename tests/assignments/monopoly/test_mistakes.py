@@ -236,6 +236,16 @@ def test_a_mistake_costs_once_and_is_told_truly(answers, loses, hint):
     assert re.search(hint, said, re.S), said
 
 
+def test_a_check_that_is_run_again_forgets_what_it_saw_before():
+    judge, wrong = NotebookJudge(None), exact.chain(0, Rules()).T
+    student = Student({"P_dice": wrong, "P_jail": exact.chain(1, Rules()).T, "pi_jail": exact.distribution(1, Rules())})
+    ruling(judge, student, "dice")
+    assert ruling(judge, student, "jail").score == 100
+    del student.names["P_dice"]
+    ruling(judge, student, "dice")
+    assert ruling(judge, student, "jail").mistakes == ("transpose the matrix",)
+
+
 def test_a_person_decides_whether_two_odd_decks_from_one_helper_are_one_mistake():
     lost, said = played(drawn(("Q[:, to]", "Q[:, to or 1]")))
     assert lost.keys() == {"chance", "chest"} and said.count("a person will look") == 1

@@ -18,13 +18,13 @@ gc.disable()  # until the tests are collected
 import jsonschema
 import sqlalchemy
 from hypothesis import settings
-from support import small
+from support import small, warm_start
 from support.browser import chromium, page  # noqa: F401
 
 from doublesix import release
 from doublesix.course import starter
 from doublesix.course.folder import Course
-from doublesix.running.launch import keep_freed_memory
+from doublesix.running import launch
 from doublesix.similar import phrases
 
 
@@ -43,7 +43,7 @@ def pytest_collection_finish():
     """Or every full collection of garbage would walk through all the libraries."""
     gc.freeze()
     gc.enable()
-    keep_freed_memory()
+    launch.keep_freed_memory()
 
 
 def pytest_collection_modifyitems(config, items):
@@ -110,6 +110,22 @@ def _code_cut_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(phrases, "code", code)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _libraries_imported_once():
+    """The runner's own tests start each fork server for real, as does every command that a test runs as a process."""
+    cold = launch.start
+    with warm_start.Parent() as parent, pytest.MonkeyPatch.context() as patch:
+
+        def start(program, setup, stdin, stdout, stderr, env):
+            own = os.environ.get("PYTEST_CURRENT_TEST", "").startswith("tests/running/")
+            if program == "fork_server" and env == parent.environment and not own:
+                return parent.fork(setup, stdin, stderr)
+            return cold(program, setup, stdin, stdout, stderr, env)
+
+        patch.setattr(launch, "start", start)
         yield
 
 

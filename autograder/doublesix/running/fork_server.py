@@ -16,12 +16,20 @@ from doublesix.running.launch import Setup, keep_freed_memory
 def main() -> None:
     setup = Setup.read()
     control = socket.socket(fileno=wire.take_standard_streams()[0])
+    serve(setup, warmed_up(setup), control)
+
+
+def warmed_up(setup: Setup) -> kernel.Kernel:
     gc.disable()
     ready = kernel.Kernel(setup)
     ready.rehearse()
     gc.freeze()  # Or each fork's first collection would copy every page.
     gc.enable()
     keep_freed_memory()
+    return ready
+
+
+def serve(setup: Setup, ready: kernel.Kernel, control: socket.socket) -> None:
     signal.signal(signal.SIGCHLD, _reap)
     while ends := socket.recv_fds(control, 1, 2)[1]:
         _fork(partial(supervisor.serve, setup, partial(_fork, ready.serve)), *ends)

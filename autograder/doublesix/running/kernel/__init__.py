@@ -58,7 +58,6 @@ class Kernel:
     """Made once, in the fork server. Each fork of that process then serves one notebook."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
         self.running = False
         config = Config({"HistoryManager": {"enabled": False}, "IPKernelApp": {}})
         with tempfile.TemporaryDirectory() as profile:
@@ -71,6 +70,12 @@ class Kernel:
         conditions.show_figures_inline(self.shell)
         # After each cell pyplot would draw its figures for a screen, and throw that away before they are shown.
         vars(sys.modules["matplotlib.pyplot"])["draw_all"] = lambda force=False: None
+        if sys.platform == "linux":  # Later Pythons default to workers that cannot see a notebook's functions.
+            multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore
+        self.set_up(setup)
+
+    def set_up(self, setup: Setup) -> None:
+        """All that depends on the course: its probes and its sandbox."""
         hook.state.checks = setup.checks
         for suite in suites.everything(setup.checks):
             for name in suite.public_modules():
@@ -80,8 +85,6 @@ class Kernel:
             if name.startswith("doublesix"):  # %autoreload reads every module's file, and ours will be hidden.
                 vars(module).pop("__file__", None)
         self.sandbox = sandbox.Sandbox(setup, sorted(fonts))
-        if sys.platform == "linux":  # Later Pythons default to workers that cannot see a notebook's functions.
-            multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")  # type: ignore
 
     def rehearse(self) -> None:
         """Have the libraries do now the work that they leave until first use: fonts, lazy imports, caches."""

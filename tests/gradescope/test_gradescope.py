@@ -20,9 +20,9 @@ import pytest
 from support import harness, small
 
 from doublesix import release, suites
-from doublesix.course import demo
 from doublesix.course.folder import Course
-from doublesix.course.new import new_assignment
+from doublesix.course.starter import demo
+from doublesix.course.starter.new import new_assignment
 from doublesix.errors import Refusal
 from doublesix.gradescope import bundle
 from doublesix.gradescope.results import to_gradescope

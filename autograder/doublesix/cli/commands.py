@@ -25,8 +25,8 @@ from doublesix.suites import is_course
 
 
 def demo(folder: Path | None) -> bool:
-    from doublesix.course.demo import enrol
     from doublesix.course.grade import grade_course
+    from doublesix.course.starter.demo import enrol
     from doublesix.pages.feedback import page_path
     from doublesix.pages.report import write_report
     from doublesix.release import release as build
@@ -68,7 +68,7 @@ def _typed(*words: str) -> str:
 def init(folder: Path, old: Path | None) -> bool:
     ties = []
     if old:
-        from doublesix.course.next_term import init_from
+        from doublesix.course.starter.next_term import init_from
 
         ties = init_from(folder, Course(old))
     else:
@@ -80,7 +80,7 @@ def init(folder: Path, old: Path | None) -> bool:
 
 
 def new(name: str) -> bool:
-    from doublesix.course.new import new_assignment
+    from doublesix.course.starter.new import new_assignment
 
     course = Course(Path())
     for what, path in zip(["the master", "its checks", "their tests"], new_assignment(course, name), strict=True):

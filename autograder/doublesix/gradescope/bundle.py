@@ -26,7 +26,7 @@ from doublesix.running.runner import other_language
 
 CEILINGS = {"cell_seconds": 40, "runaway_seconds": 50, "memory_mb": 400, "processes": 16}
 """For 768 MB, and for 10 minutes on half a processor: twenty endless cells then take 205 of its 300 seconds."""
-_HOLD_SOLUTIONS = ("doublesix/course/new", "doublesix/starter/", "doublesix/course/demo.py")
+_HOLD_SOLUTIONS = ("doublesix/starter/", *(f"doublesix/course/starter/{name}" for name in ("demo", "new")))
 
 
 def build(course: Course, name: str, output: Path, visibility: str, hints: int = 0) -> Path:

@@ -5,7 +5,7 @@ from pathlib import Path
 from doublesix.errors import Refusal
 from doublesix.files import write_atomically
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parents[2]
 STARTER = _PACKAGE / "starter" if (_PACKAGE / "starter").is_dir() else _PACKAGE.parent.parent
 """A wheel carries the course inside the package; a checkout is the course itself."""
 ASSIGNMENTS = ("miniopoly", "monopoly", "demere")

@@ -5,8 +5,8 @@ from support import small
 
 from doublesix import release, testing
 from doublesix.course.folder import Course
-from doublesix.course.new import new_assignment
 from doublesix.course.provenance.automatic import Tests as ReleasedTests
+from doublesix.course.starter.new import new_assignment
 from doublesix.errors import Refusal
 from doublesix.suites import evidence
 

@@ -84,9 +84,8 @@ def _odd_starts(rules: Rules, start: Start, branches: list[Branch]) -> list[Star
         levels = {1, cost, cost + 1} | (set() if outcome in met else {cost - 1, rules.start_cash, 100 * rich})
         met.add(outcome)
         for cash in levels - odd:
-            if 0 < cash <= 100 * rich and replay((square, cash)) != (
-                (end, cash - cost) if cash > cost else (NOWHERE, 0)
-            ):
+            expected = (end, cash - cost) if cash > cost else (NOWHERE, 0)
+            if 0 < cash <= 100 * rich and replay((square, cash)) != expected:
                 odd.add(cash)
     return [(square, min(odd)), (square, max(odd))] if odd else []
 

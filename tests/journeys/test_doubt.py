@@ -1,6 +1,7 @@
 """Where the grader cannot tell, the part waits for a person: under each grader, and wherever marks are shown."""
 
 import json
+import shutil
 
 import nbformat
 import pytest
@@ -128,3 +129,17 @@ def test_a_plot_waits_only_for_a_line_that_would_have_drawn(plot, waits):
 def test_bars_left_by_a_call_that_failed_earn_nothing():
     result = grade("miniopoly", {"histogram": "plt.hist(final_cash, normed=True)\nplt.xlabel('Cash')"})
     assert lost(result) == {"histogram"} and "normed" in result.checks[2].message
+
+
+@pytest.mark.parametrize(("ran", "status"), [(True, "error"), (False, "failed")])
+def test_a_file_that_could_be_written_only_on_the_students_machine_waits_for_a_person(sums, ran, status):
+    shutil.rmtree(sums.checks / "sums")
+    (sums.checks / "sums.py").write_text(
+        "from doublesix.checking import column, observes, right_array\n"
+        "double = observes(column('x', 'x.csv'))(lambda case: right_array(case.evidence, [1, 2]))\n"
+    )
+    older = "import pandas\npandas.Series([1, 2], name='x').to_csv('x.csv', line_terminator='')"
+    path = hand_in(sums, "a", double=older)
+    if ran:
+        saved(path)
+    assert grade_course(sums).results[0].checks[1].status == status

@@ -32,6 +32,8 @@ class Needs:
     names: set[str] = field(default_factory=set)
     errors: deque[BaseException] = field(default_factory=lambda: deque(maxlen=100))
     plots: int | None = None
+    file: bool = False
+    """Whether it read one, which any line of its part may have been meant to write."""
 
 
 class Failures:
@@ -49,13 +51,17 @@ class Failures:
         """For each test: the causes that it needs, and the places of the errors that it met."""
         self._in_this_cell: set[str] = set()
         self._in_this_part: set[int] = set()
+        self._above_the_tests: set[int] = set()
+        """The same, kept for as long as tests follow each other."""
         self._lacking: dict[str, BaseException] = {}
         """The names that an import did not bring, and why."""
         self._passed: set[tuple[CodeType, int]] = set()
         self._source = ""
 
-    def begin_cell(self, source: str) -> None:
+    def begin_cell(self, source: str, test: bool) -> None:
         self._source, self._in_this_cell = source, set()
+        if not test:
+            self._above_the_tests = set()
 
     def blocks(self, node: ast.stmt) -> bool:
         """Whether it would use what a failure above it in the cell left half made or out of date."""
@@ -128,6 +134,9 @@ class Failures:
             causes |= self._behind(needs.names | self._reached(needs.names) & self._names.keys())
         if needs.plots is not None:
             causes |= self._spoiled.pop(FIGURE, set()) | (set() if needs.plots else self._in_this_part)
+        self._above_the_tests |= self._in_this_part
+        if needs.file:
+            causes |= self._above_the_tests
         if not causes and needs.names - self._names.keys() - vars(builtins).keys():
             # An answer that was never set may have been given up at a failure of the student's own.
             causes = {number for number in self._in_this_part if not self._causes[number].doubt}

@@ -35,7 +35,7 @@ class Stepper:
     def transform(self, source: str) -> str:
         if not self.depth:  # or else a magic is running a cell within the cell
             self.test, self.needs, self._nodes = self._is_test(source), None, []
-            self.failures.begin_cell(source)
+            self.failures.begin_cell(source, self.test)
         if self.test:
             return self._transform(source)
         try:

@@ -67,6 +67,7 @@ def _wanted(most: int) -> str:
 @stock_probe
 def column(student: Student, name: str, file: str) -> Floats | list[str]:
     """Of a CSV file in the notebook's folder: its numbers if it holds nothing else, and otherwise its words."""
+    student.needs.file = True
     try:
         table = tables.read(Path(student.memo.get("folder", "."), file), [name], file)
     except OSError as error:

@@ -131,6 +131,14 @@ def test_a_flat_distribution_does_not_earn_the_groups_that_it_happens_to_pick():
     assert rulings(solved() | guesses)["income"].score == 0
 
 
+def test_a_group_may_come_in_a_container_of_one_but_not_among_others():
+    names = solved()
+    for one in ["Green"], [["green"]], pd.Index(["green"]), np.array("green"):
+        assert rulings(names | {"best_group_hotels": one})["income"].score == 1
+    for several in ["green", "red"], ("green", 103), [["green"], "red"], [[[1], [2]], [[1, 2], 3]], "green or red":
+        assert rulings(names | {"best_group_hotels": several})["income"].mistakes == ("name no colour group",)
+
+
 def test_typed_in_numbers_are_flagged_and_still_marked():
     ruling = rulings(solved(), cells=["p_park_place = 0.3767", "p_jail_by_chest = pi[2] / 14"])
     assert ruling["park_place"].score == 1 and "typed in" in ruling["park_place"].flags[0]

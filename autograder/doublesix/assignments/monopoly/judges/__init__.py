@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from doublesix.checking import Case, Finding, costing, tried
-from . import chains, distributions, questions, stems
+from . import chains, distributions, exact, routes, stems
 from .costs import COSTS as COSTS
 from .costs import TOLERANCES as TOLERANCES
+from .questions import probability, rent_and_group
 from .vetting import vet as vet
 from .work import Work
 
@@ -30,9 +31,9 @@ def _model(stage: int, case: Case) -> Iterator[Finding]:
 
 jail, chance, chest = (partial(_model, stage) for stage in (1, 2, 3))
 dice_plot, jail_plot, chance_plot, chest_plot = (partial(stems.plot, stage) for stage in range(4))
-park_place, chest_jail = questions.park_place, questions.chest_jail
+park_place = partial(probability, "p_park_place", exact.park_place, routes.own_reach, routes.wrong_reach)
+chest_jail = partial(probability, "p_jail_by_chest", exact.chest_jail, routes.own_chest_jail, routes.wrong_chest_jail)
 
 
 def income(case: Case) -> Iterator[Finding]:
-    for hotels in False, True:
-        yield costing(1 / 2, questions.income(case, hotels))
+    return (costing(1 / 2, rent_and_group(case, hotels)) for hotels in (False, True))

@@ -167,11 +167,9 @@ _HINTS = {
     "endless": ("find the target certain", "It says that Jail never comes first, but it can."),
     "cut short": ("stop the race too soon",
         "It is the probability of winning within {turns} turns. The race goes on for as long as it takes."),
-    "old target": ("aim for another square", "It is the probability for {theirs}. This assignment's target is {ours}."),
-    "other target": ("aim for another square",
-        "It is the probability for {theirs}. This assignment's target is {ours}."),
+    "target": ("aim for another square", "It is the probability for {theirs}. This assignment's target is {ours}."),
     # Rents
-    "no group": ("name no colour group", "`{name}` should be one of the names in `RENTS`, not {text!r}."),
+    "no group": ("name no colour group", "`{name}` should be one name in `RENTS`, such as 'pink', not {text!r:.62}."),
     "wrong group": ("pick the wrong group", "`{name}` is not the group that earns most."),
     "runner-up": ("pick the wrong group", "It is one group's expected rent, but another group earns more."),
     "other group": ("pick the wrong group", "`{name}` is not the group that earns most by your own π."),

@@ -6,14 +6,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
+import numpy as np
+
 from doublesix.checking import Case, Finding, Mistake, Seen, Verdict, costing
 from doublesix.checking.comparisons import stock_judge
 from doublesix.checking.comparisons.numbers import Answer, compounded, explain
-from ..rules import RENTS
+from ..rules import RENTS, Rules
 from . import exact, routes
 from .costs import COSTS, TOLERANCES
 from .hints import hint
 from .work import Work, answers
+
+Routes = Callable[[Work], Iterable[Answer]]
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,8 @@ class Question:
 
     case: Case
     true: Answer
-    own: Callable[[Work], Iterable[Answer]]
-    wrong: Callable[[Work], Iterable[Answer]]
+    own: Routes
+    wrong: Routes
     probability: bool = True
 
     def explained(self, value: float) -> Answer | None:
@@ -37,7 +41,8 @@ class Question:
         if changed := self.case.evidence["changed"]:
             mistake = routes.miss("in place", names=" and ".join(f"`{name}`" for name in changed))
             paid = self.case.named(mistake) or self.case.named(hint("twice"))  # which is how it shows in a matrix
-            found += [one._replace(mistakes=() if paid else (mistake,)) for one in self.own(work.after(changed))]
+            later = self.own(replace(work, changed=changed))
+            found += [one._replace(mistakes=() if paid else (mistake,)) for one in later]
         found += sorted(self.wrong(work), key=lambda one: len(one.mistakes))
         # Three figures tell a probability's few wrong routes apart, but not a rent's many.
         for one in (one for one in found if one.number):
@@ -54,31 +59,24 @@ class Question:
         return compounded(opening, [hint("close", figures=TOLERANCES.figures)]) if close else Verdict(0, opening)
 
 
-def park_place(case: Case) -> Verdict:
-    question = Question(case, routes.route(exact.park_place(case.rules)), routes.own_reach, routes.wrong_reach)
-    return _probability(answers(case.evidence)["p_park_place"], question)
+def probability(name: str, true: Callable[[Rules], float], own: Routes, wrong: Routes, case: Case) -> Verdict:
+    return _alone(answers(case.evidence)[name], Question(case, routes.route(true(case.rules)), own, wrong))
 
 
-def chest_jail(case: Case) -> Verdict:
-    true = routes.route(exact.chest_jail(case.rules))
-    question = Question(case, true, routes.own_chest_jail, routes.wrong_chest_jail)
-    return _probability(answers(case.evidence)["p_jail_by_chest"], question)
-
-
-def income(case: Case, hotels: bool) -> Verdict:
+def rent_and_group(case: Case, hotels: bool) -> Verdict:
     true, seen = routes.best(exact.incomes(exact.distribution(3, case.rules), hotels)), answers(case.evidence)
     own, wrong = partial(routes.own_incomes, hotels), partial(routes.wrong_incomes, hotels)
     question, ending = Question(case, true, own, wrong, probability=False), "_hotels" * hotels
-    return _rent_and_group(seen[f"best_income{ending}"], seen[f"best_group{ending}"], question)
+    return _pair(seen[f"best_income{ending}"], seen[f"best_group{ending}"], question)
 
 
 @stock_judge
-def _probability(seen: Seen, question: Question) -> Verdict:
+def _alone(seen: Seen, question: Question) -> Verdict:
     return question.verdict(seen, question.explained(seen.value))
 
 
 @stock_judge
-def _rent_and_group(seen: Seen, named: Seen, question: Question) -> Finding:
+def _pair(seen: Seen, named: Seen, question: Question) -> Finding:
     """Half each. A group's name without a plausible rent is a guess, and earns nothing."""
     true, found, work = question.true, question.explained(seen.value), Work.of(question.case)
     rent, mistakes = question.verdict(seen, found), found.mistakes if found else ()
@@ -101,7 +99,8 @@ def _rent_and_group(seen: Seen, named: Seen, question: Question) -> Finding:
 
 
 def _group(named: Seen) -> str:
-    groups = [group for group in RENTS if group.replace(" ", "") in re.sub("[^a-z]", "", named.value.lower())]
-    if len(groups) != 1:
-        raise hint("no group", name=named.name, text=named.value)
+    text = np.array(named.value, object).squeeze().tolist()  # out of any container of one
+    letters = re.sub("[^a-z]", "", text[:60].lower()) if isinstance(text, str) else ""
+    if len(groups := [group for group in RENTS if group.replace(" ", "") in letters]) != 1:
+        raise hint("no group", name=named.name, text=text)
     return groups[0]

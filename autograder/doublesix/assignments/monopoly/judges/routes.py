@@ -18,7 +18,7 @@ from .work import ROWS, Work
 
 CROWDED = 8
 """The figures to which a number has to agree where there are so many routes that one might fit by accident."""
-FAR = {"endless", "long run", "per card", "dice only", "published", "old target"}
+FAR = {"endless", "long run", "per card", "dice only", "published"}
 """Named, but no near miss: these take no work on this question."""
 
 
@@ -88,7 +88,8 @@ def wrong_reach(work: Work) -> Iterator[Answer]:
         yield route(exact.park_place(standard), "published")
     for cards in [rules, *_published(rules)] if target != Rules().target else []:
         old = replace(cards, target=Rules().target)
-        yield route(exact.park_place(old), "old target", theirs=called(old.target), ours=called(target))
+        mistake = hint("target", theirs=called(old.target), ours=called(target))  # no near miss: it was published
+        yield route(exact.park_place(old))._replace(mistakes=(mistake,))
     for stage in (1, 2):
         yield route(exact.reach(exact.chain(stage, rules), dice[:, JAIL], target), "old model")
         yield route(exact.reach(exact.chain(stage, rules), np.zeros(40), target), "old model", "visits")
@@ -102,8 +103,7 @@ def wrong_reach(work: Work) -> Iterator[Answer]:
                 yield route(so_far, key, "cut short", turns=turns)._replace(figures=CROWDED)
             for square in set(TARGETS) - {target}:
                 other = exact.reach(full, visits, square)
-                facts = {"theirs": called(square), "ours": called(target)}
-                yield route(other, key, "other target", **facts)._replace(figures=CROWDED)
+                yield route(other, key, "target", theirs=called(square), ours=called(target))._replace(figures=CROWDED)
 
 
 def best(table: dict[str, float], *keys: str) -> Answer:

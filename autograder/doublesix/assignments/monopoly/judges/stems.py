@@ -1,7 +1,6 @@
 """Judging the stem plots of parts (a) to (d)."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 
@@ -79,9 +78,8 @@ def _best(stage: int, drawn: list[Plot], work: Work, paid: set[str]) -> list[Mis
 def _wanted(stage: int, work: Work) -> list[Floats]:
     """The true π and the student's own, which beside a real matrix may be of any length."""
     wanted = [exact.distribution(stage, work.rules), *work.own_distributions(stage)]
-    if work.earnest(stage) and stage not in work.distributions:
-        with suppress(Mistake):
-            wanted.append(work.seen[DISTRIBUTIONS[stage]].value.real.ravel())
+    if work.earnest(stage) and stage not in work.distributions and (own := work.seen[DISTRIBUTIONS[stage]]).usable:
+        wanted.append(own.value.real.ravel())
     wanted += [pi[part] for pi in wanted if pi.size == 41 for part in (slice(40), slice(1, 41))]
     return [pi for pi in wanted if pi.size > 30 and np.isfinite(pi).all() and pi.any()]
 

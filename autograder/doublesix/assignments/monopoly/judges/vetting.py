@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-from doublesix.checking.comparisons.numbers import Answer
 from ..rules import Rules
 from . import distributions, exact, routes
 from .costs import TOLERANCES
@@ -38,5 +37,4 @@ def vet(rules: Rules) -> None:
 
 
 def _passes(wrong: float, right: float) -> bool:
-    figures = TOLERANCES.figures
-    return any(map(Answer(right, figures=figures).fits, (wrong, float(f"{wrong:.{figures}g}"))))
+    return any(map(routes.route(right).fits, (wrong, float(f"{wrong:.{TOLERANCES.figures}g}"))))

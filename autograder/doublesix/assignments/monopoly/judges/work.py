@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -59,18 +58,19 @@ class Model:
         return [self.matrix, self.raw[:40, :40]] if self.layout.habits else [self.matrix]
 
 
+@dataclass
 class Work:
     """Everything usable in the parts that were checked so far."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self.evidence: dict[int, Mapping[str, Any]] = {}
-        self.seen: dict[str, Seen] = {}
-        self.mistakes: dict[str, list[Mistake]] = {}
-        """What was found wrong with each matrix, π and plot, whether or not it cost points there."""
-        self.changed: Mapping[str, Floats] = {}
-        self.models: dict[int, Model] = {}
-        self.distributions: dict[int, Floats] = {}
+    rules: Rules
+    evidence: dict[int, Mapping[str, Any]] = field(default_factory=dict)
+    seen: dict[str, Seen] = field(default_factory=dict)
+    models: dict[int, Model] = field(default_factory=dict)
+    distributions: dict[int, Floats] = field(default_factory=dict)
+    mistakes: dict[str, list[Mistake]] = field(default_factory=dict)
+    """What was found wrong with each matrix, π and plot, whether or not it cost points there."""
+    changed: Mapping[str, Floats] = field(default_factory=dict)
+    """What some arrays hold now that later code has changed them."""
 
     @classmethod
     def of(cls, case: Case) -> "Work":
@@ -84,10 +84,9 @@ class Work:
             known.pop(stage, None)
         with suppress(Mistake):
             self.models[stage] = self._fit(stage, self.usable_matrix(stage))
-        with suppress(Mistake):
-            pi = self.seen[DISTRIBUTIONS[stage]].value.real.ravel()
-            if pi.size in (40, 41) and np.isfinite(pi).all() and pi.any():
-                self.distributions[stage] = pi
+        seen = self.seen[DISTRIBUTIONS[stage]]
+        if seen.usable and (pi := seen.value.real.ravel()).size in (40, 41) and np.isfinite(pi).all() and pi.any():
+            self.distributions[stage] = pi
         return self
 
     def usable_matrix(self, stage: int) -> Floats:
@@ -107,12 +106,6 @@ class Work:
 
     def kinds(self, name: str) -> set[str]:
         return {mistake.kind for mistake in self.mistakes.get(name, [])}
-
-    def after(self, changed: Mapping[str, Floats]) -> "Work":
-        """The same, with what some arrays hold now that later code has changed them."""
-        later = copy(self)
-        later.changed = changed
-        return later
 
     def method(self, stage: int) -> list[str]:
         """How π was found. Empty if it does not come from this part's matrix."""

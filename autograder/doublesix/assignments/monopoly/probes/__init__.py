@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Mistake, Student, figures, matrices, number
+from doublesix.checking import Student, choice, figures, matrices, number
 from doublesix.checking.observations import Observation, observe, stock_probe
-from doublesix.checking.student import describe
 from doublesix.statements.effects import defined, effects
 from doublesix.statements.tracing import statements
 from ..rules import DISTRIBUTIONS, MATRICES
@@ -20,19 +19,6 @@ Evidence = dict[str, Any]
 @stock_probe
 def board_array(student: Student, name: str) -> Any:
     return matrices.read(student, name)
-
-
-@stock_probe
-def colour_group(student: Student, name: str) -> str:
-    value = student.get(name)
-    try:
-        text = value if isinstance(value, str) else np.asarray(value).item()
-    except Exception:  # any object at all may arrive here
-        text = None
-    if not isinstance(text, str):
-        message = f'`{name}` should be the name of one colour group, such as "light blue", but it is {describe(value)}.'
-        raise Mistake(message, f"give no colour for {name}")
-    return str(text)[:60]
 
 
 def _model(stage: int, student: Student, *more: Observation) -> Evidence:
@@ -54,10 +40,7 @@ def _model(stage: int, student: Student, *more: Observation) -> Evidence:
 
 def _now(student: Student, name: str) -> Any:
     """An array that this part does not ask for, and so does not depend on."""
-    try:
-        return matrices.read(Student(student.names), name)
-    except Mistake:
-        return np.nan
+    return observe(Student(student.names), board_array(name)).get("found", np.nan)
 
 
 def _numbers(student: Student, *names: str, groups: tuple[str, ...] = ()) -> Evidence:
@@ -69,7 +52,7 @@ def _numbers(student: Student, *names: str, groups: tuple[str, ...] = ()) -> Evi
         for name, (then, now) in pairs.items()
         if np.shape(then) == np.shape(now) != () and np.isfinite(now).all() and not np.allclose(then, now, atol=0)
     }
-    asked = [*map(colour_group, groups), *map(number, names)]
+    asked = [*map(choice, groups), *map(number, names)]
     return {"answers": [observe(student, one) for one in asked], "changed": changed}
 
 

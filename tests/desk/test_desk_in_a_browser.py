@@ -157,6 +157,7 @@ def test_items_comments_groups_and_undo(marker):
     expect(marker.page.locator("#score")).to_have_value("1.5")
     assert marker.saved() == {"ana": 1.5, "ben": 2.5, "dan": 1.5}
     assert {marker.state(who).comment for who in ("st-ben", "st-dan")} == {"Name it, if 1 < 2."}
+    marker.sees("#note", "add up to 2.5, not 3")
     marker.press("h")
     marker.sees("dialog", "goes from 2 to 1.5")
     marker.press("Escape u")

@@ -38,7 +38,7 @@ def merge(desk: Desk, paths: Sequence[Path]) -> Tally:
     marks = [mark for path in paths for mark in _read(path, desk.assignment, students)]
     before = {_sender(one.mark): one for one in offers.load(desk.course, desk.assignment)}
     latest = {_sender(mark): mark for mark in sorted(marks, key=lambda mark: mark.when)}
-    cells = defaultdict(list)
+    cells, earlier = defaultdict(list), {}
     for sender, mark in latest.items():
         student = students.get(mark.submission, "")
         if student not in records.marks or mark.key not in records.marks[student].cells:
@@ -47,15 +47,15 @@ def merge(desk: Desk, paths: Sequence[Path]) -> Tally:
             tally.known += 1
         else:
             cells[student, mark.key].append(mark)
+            earlier[sender] = before.pop(sender, None)
 
-    waiting = offers.waiting([one for sender, one in before.items() if sender not in latest or
-                              one.mark.when >= latest[sender].when], records)  # fmt: skip
+    waiting = offers.waiting([*before.values()], records)
     reasons, decisions = {}, []
     for (student, key), sent in cells.items():
         rivals = [*sent, *(one.mark for one in waiting.get((student, key), []))]
         state = records.state(student, key)
         for mark in sent:
-            reasons[_sender(mark)] = _objection(mark, rivals, state, records, before.get(_sender(mark)))
+            reasons[_sender(mark)] = _objection(mark, rivals, state, records, earlier[_sender(mark)])
         clear = [mark for mark in sent if not reasons[_sender(mark)]]
         if clear and (state.stale or not alike(state, clear[0])):
             decisions.append((_decision(student, clear[0]), state.version, state.answer))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ class MarkedPart:
     whole: bool = False
     """The code is itself being marked, and is not just the subject of the answer."""
 
-    @property
+    @cached_property
     def test(self) -> bool:
         return is_test(self.master[self.place])
 
@@ -45,6 +46,8 @@ class MarkedPart:
         prompt = "".join(markup.cell(self.master[place], self.folder) for place in self.prompt)
         above = [found for cell in self.master[: self.place + 1] for found in headings(cell)]
         section = next((title for level, title in reversed(above) if level == 2), "")
+        if any((2, section) in headings(self.master[place]) for place in self.prompt):
+            section = ""
         facts = {"title": self.title, "maximum": self.maximum, "test": self.test, "whole": self.whole}
         return facts | {"section": re.sub("[`*]", "", section), "prompt": prompt, "model": self._model(worked)}
 

@@ -183,6 +183,7 @@ def desk_server(course: Course, assignment: str, port: int | None, browser: bool
     server = DeskServer.instance(
         config=config, jpserver_extensions={__name__: True}, reraise_server_extension_failures=True
     )
+    server.log.addFilter(lambda record: record.levelno < logging.CRITICAL)  # why it exits, which the Refusal says
     try:
         server.initialize(argv=[], find_extensions=False)
     except SystemExit:

@@ -7,8 +7,8 @@ const offered = () => onShow() && queue.offers(queue.entry).length > 0;
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→" };
 
 const ACTIONS = {
-  full: { key: "f", label: "Full marks", help: "Full marks, and on to the next. With Shift, stay", run: () => give(worth(currentPart().maximum)) && moveOn() },
-  zero: { key: "x", label: "Zero", help: "No points, and on to the next", run: () => give(worth(0)) && moveOn() },
+  full: { key: "f", label: "Full marks", help: "Full marks, and on to the next. With Shift, stay", run: () => give(allOrNothing(true)) && moveOn() },
+  zero: { key: "x", label: "Zero", help: "No points, and on to the next", run: () => give(allOrNothing(false)) && moveOn() },
   next: { key: "n", label: "Next", help: "On to the next that is not marked. Enter does it too", run: moveOn },
   score: { key: "p", help: "Type the points", run: () => [ui.score.focus(), ui.score.select()] },
   words: { key: "c", help: "Write a comment, or the reason for an override", run: () => ui.words.focus() },
@@ -72,7 +72,7 @@ function canKeep() {
   if (!onShow() || conflicted()) return conflicted();
   const { stale, points, automatic } = currentMark();
   const flagged = queue.entry.needs && points === null && automatic !== null;
-  return (stale || flagged || offered()) && points <= currentPart().maximum;
+  return ((stale && (points ?? automatic) !== null) || flagged || offered()) && points <= currentMark().maximum;
 }
 
 function canSplit() {
@@ -196,7 +196,7 @@ document.onkeydown = (event) => {
   if (target === ui.score || target === ui.words) return keyInField(event);
   let key = event.key.length > 1 ? event.key : event.key.toLowerCase();
   if ((ctrlKey || metaKey) && key === "z") key = "u";
-  else if ((ctrlKey || metaKey || altKey) && !(key === "[" || key === "]")) return; // some keyboards need AltGr for those
+  else if ((ctrlKey || metaKey || altKey) && !(altKey && "[]".includes(key))) return; // some keyboards need AltGr for those
   if (key === "Enter" && !target.closest("button, a, summary")) key = "n";
   const name = Object.keys(ACTIONS).find((one) => ACTIONS[one].key === key);
   const digit = /^\d$/.test(key) ? key : !name && /^Digit(\d)$/.exec(event.code)?.[1]; // a French row needs no Shift
@@ -206,7 +206,7 @@ document.onkeydown = (event) => {
   if (event.repeat && !(key in ARROWS)) return; // a key that is held down would mark answers unread
   const item = (Number(digit) + 9) % 10;
   if (digit) attempt(() => (event.shiftKey && key !== digit ? allBut(item) : toggle(item)));
-  else attempt(() => (name === "full" && event.shiftKey ? give(worth(currentPart().maximum)) : ACTIONS[name].run()));
+  else attempt(() => (name === "full" && event.shiftKey ? give(allOrNothing(true)) : ACTIONS[name].run()));
 };
 
 async function start() {

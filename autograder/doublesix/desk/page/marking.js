@@ -11,7 +11,7 @@ const wordsField = () => (currentPart().test ? "why" : "comment");
 
 /** Returns whether the mark is whole, and so goes to the store. Keystrokes of one `typing` are undone together. */
 function give(change, typing = "") {
-  if (!queue.work(queue.entry)?.answer) throw new Error("The answer is not on show yet.");
+  if (queue.opening || !queue.work(queue.entry)?.answer) throw new Error("That came before the answer, so nothing was marked.");
   const { id, entry, group } = queue;
   const before = group.map((one) => [one, marks.of(one.id), marks.waiting.get(one.id)?.draft]);
   if (!typing || undoing.at(-1)?.typing !== `${typing} ${entry.id}`) {
@@ -49,7 +49,7 @@ async function restore(id, entry, before) {
 function byItems(ids) {
   const items = currentItems().filter((item) => ids.includes(item.id));
   const sum = items.reduce((total, item) => total + item.points, 0);
-  return { items: items.map((item) => item.id), points: Math.min(Number(sum.toFixed(6)), currentPart().maximum) };
+  return { items: items.map((item) => item.id), points: Math.min(Number(sum.toFixed(6)), currentMark().maximum) };
 }
 
 function toggle(index) {
@@ -62,18 +62,18 @@ function allBut(index) {
   return index < currentItems().length && give(byItems(others)) && moveOn();
 }
 
-/** By the rubric where that comes to these points, so that a later change to an item counts here too. */
-function worth(points) {
-  const mark = byItems(points ? currentItems().map((item) => item.id) : []);
-  return currentItems().length && mark.points === points ? mark : { points, items: null };
+/** By the rubric if there is one, so that a change to an item counts for these students as for all others. */
+function allOrNothing(all) {
+  const ids = currentItems().map((item) => item.id);
+  return ids.length ? byItems(all ? ids : []) : { points: all ? currentMark().maximum : 0, items: null };
 }
 
 /** Returns false, with a hint, if what is typed is no mark. */
 function typeScore() {
   const text = ui.score.value.trim().replace(",", ".");
   const points = text ? Number(text) : null;
-  if (text && !(/^\d*\.?\d*$/.test(text) && points <= currentPart().maximum)) {
-    view.hint = `“${ui.score.value}” is not saved: a mark here is a number from 0 to ${figure(currentPart().maximum)}.`;
+  if (text && !(/^\d*\.?\d*$/.test(text) && points <= currentMark().maximum)) {
+    view.hint = `“${ui.score.value}” is not saved: a mark here is a number from 0 to ${figure(currentMark().maximum)}.`;
     if (undoing.at(-1)?.typing === `score ${queue.entry.id}`) undoing.pop().run(); // the 1 of a 12 is no mark either
     return false;
   }
@@ -109,7 +109,7 @@ function take(offer = queue.offers(queue.entry)[0]) {
   const conflicts = queue.group.filter((one) => marks.waiting.get(one.id)?.conflict);
   for (const { id } of conflicts) marks.insist(id);
   if (conflicts.length) return marks.send();
-  const points = offer.points === null ? null : Math.min(offer.points, currentPart().maximum);
+  const points = offer.points === null ? null : Math.min(offer.points, currentMark().maximum);
   const usable = offer.items?.every((id) => currentItems().some((item) => item.id === id));
   if (give({ ...decided(offer), ...(usable ? byItems(offer.items) : { points, items: null }) })) return moveOn();
 }
@@ -128,7 +128,7 @@ async function setPoints(key, points) {
 
 function editPoints() {
   const [{ id, entry }, items] = [queue, currentItems()];
-  const fields = items.map((item) => [formatted(item.html), { type: "number", step: "any", min: 0, max: currentPart().maximum, value: item.points }]);
+  const fields = items.map((item) => [formatted(item.html), { type: "number", step: "any", min: 0, max: currentMark().maximum, value: item.points }]);
   ask("The items' points", "A change counts for everyone who has that item, and for every marker.", fields, async (values) => {
     const changed = items.map((item, n) => [item, Number(values[n])]).filter(([item, points]) => item.points !== points);
     if (!changed.length) return;

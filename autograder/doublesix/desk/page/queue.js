@@ -6,6 +6,7 @@ const KEPT = 60;
 
 const queue = {
   id: "",
+  opening: "",
   parts: {},
   rubrics: {},
   all: [],
@@ -26,12 +27,16 @@ const queue = {
   },
 
   async open(id, entryId) {
-    if (id !== this.id) {
-      const asked = (this.asked = [id, marks.saves]);
-      const reply = await store.queue(id);
-      if (asked !== this.asked) return;
+    this.opening = id === this.id ? "" : id;
+    if (this.opening) {
+      const saves = marks.saves;
+      const reply = await store.queue(id).catch((error) => error);
+      if (this.opening !== id) return; // another has been asked for since
+      this.opening = "";
+      if (reply instanceof Error) throw reply;
+      if (reply.entries.some((entry) => !(entry.key in this.parts))) this.parts = await store.parts();
       Object.assign(this, { id, entries: [], entry: null, crowded: false, following: "" });
-      this.take(reply, asked[1]);
+      this.take(reply, saves);
       settings.put("queue", id);
     }
     const wanted = this.entries.find((entry) => entry.id === entryId);
@@ -42,9 +47,9 @@ const queue = {
     const [id, saves] = [this.id, marks.saves];
     const reply = await store.queue(id);
     if (id !== this.id) return;
-    const near = this.upcoming().filter((entry) => !this.done(entry));
+    const near = [...this.group, ...this.upcoming()].filter((entry) => !this.done(entry));
     this.take(reply, saves);
-    this.crowded ||= near.some((entry) => this.done(entry) && marks.known.get(entry.id).who !== marker());
+    this.crowded ||= near.some((entry) => this.done(entry));
     if (this.entry) this.onchange();
     else this.show(this.entries[0]);
   },

@@ -12,9 +12,11 @@ const view = {
     this.queues();
     const { entry } = queue;
     ui.marking.hidden = !entry;
+    document.body.ariaBusy = Boolean(queue.opening);
     for (const button of document.querySelectorAll("body > header [data-do], #heading [data-do], #marking [data-do]")) {
       button.hidden = !available(button.dataset.do);
     }
+    if (conflicted() || offered()) ui.moves.firstElementChild.hidden = true; // the notice has it, beside both marks
     if (!entry) return this.empty();
     const [part, mark] = [queue.parts[entry.key], marks.of(entry.id)];
     draw(ui.title, entry.key, () => [part.title, el("small", {}, ` ${part.section}`)]);
@@ -70,7 +72,7 @@ const view = {
     const all = queue.all.map((one) => (one.id === queue.id ? { ...one, ...here } : one));
     const link = ({ id, title, kind, done, total }) => el(
       "button",
-      { "aria-current": id === queue.id, title, onclick: () => attempt(() => queue.open(id).then(() => ui.work.focus())) },
+      { "aria-current": id === queue.id, onclick: () => attempt(() => queue.open(id).then(() => ui.work.focus())) },
       el("span", {}, title),
       kind !== "automatic" && el("span", { class: "soft" }, `${done} / ${total}`),
       kind !== "automatic" && el("span", { class: "bar", style: `--done: ${total ? (100 * done) / total : 100}%` }),
@@ -85,7 +87,8 @@ const view = {
   notices(entry, part, mark) {
     const known = marks.known.get(entry.id);
     const conflict = marks.waiting.get(entry.id)?.conflict;
-    const overtaken = !marks.waiting.has(entry.id) && known.version !== marks.seen.get(entry.id).version;
+    const seen = marks.seen.get(entry.id);
+    const overtaken = !marks.waiting.has(entry.id) && (known.version !== seen.version || known.answer !== seen.answer);
     const offers = queue.offers(entry);
     const twins = entry.group ? queue.entries.filter((one) => one.group === entry.group).length : 0;
     const box = (tone, title, ...more) => el("div", { class: `box ${tone}` }, el("b", {}, title), ...more);
@@ -98,7 +101,7 @@ const view = {
         "failed", `Not saved. ${conflict}`, theirs(), said(`Yours: ${this.summary(mark, entry.key)}.`),
         buttonFor("keep", "Keep the gradebook's"), buttonFor("take", "Give mine"),
       ),
-      overtaken && box("partial", "This mark was changed while you were looking.", theirs()),
+      overtaken && box("partial", `This ${known.answer === seen.answer ? "mark" : "part"} was changed while you were looking.`, theirs()),
       offers.length && box(
         "partial", "From a pack, and not applied.", theirs(),
         ...offers.map((offer) => said(`${offer.who} gave ${this.summary(offer, entry.key)}. ${offer.reason}`)),
@@ -109,7 +112,6 @@ const view = {
         "partial", "This mark is held back.", said(mark.stale.sentence),
         mark.stale.lines && el("pre", {}, mark.stale.lines.split("\n").map(line)),
       ),
-      !conflict && !offers.length && available("keep") && el("p", {}, buttonFor("keep")),
       twins > 1 && this.twins(twins, part, box),
     ]);
   },
@@ -160,9 +162,9 @@ const view = {
     if (moved || document.activeElement !== ui.score) ui.score.value = mark.points === null ? "" : figure(mark.points);
     if (ui.words.value !== mark[wordsField()]) ui.words.value = mark[wordsField()];
     ui.score.placeholder = mark.automatic === null ? "–" : figure(mark.automatic);
-    ui.maximum.textContent = `/ ${figure(part.maximum)}`;
+    ui.maximum.textContent = `/ ${figure(mark.maximum)}`;
     ui.given.textContent = this.given(entry, part, mark);
-    ui.hint.textContent = this.hint;
+    draw(ui.hint, this.hint, () => this.hint);
     draw(ui["words-label"], part.test, () => [part.test ? "Reason, for the student " : "Comment ", el("kbd", { "aria-hidden": true }, "C")]);
     draw(ui.items, [entry.key, items], () => items.map((item, n) => el(
       "button",
@@ -172,7 +174,9 @@ const view = {
       el("b", {}, figure(item.points)),
     )));
     items.forEach((item, n) => ui.items.children[n].setAttribute("aria-checked", Boolean(mark.items?.includes(item.id))));
-    draw(ui.note, entry.key, () => part.note && formatted(part.note));
+    const sum = figure(items.reduce((total, item) => total + item.points, 0));
+    const uneven = items.length && sum !== figure(mark.maximum) && `The items add up to ${sum}, not ${figure(mark.maximum)}.`;
+    draw(ui.note, [entry.key, uneven], () => [uneven && el("p", { class: "box partial" }, uneven), part.note && formatted(part.note)]);
     draw(ui["model-text"], entry.key, () => formatted(part.model));
     ui.model.hidden = !part.model;
 

@@ -25,12 +25,13 @@ import nbformat
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from doublesix import release
-from doublesix.course import demo, saved_results, starter, submissions
+from doublesix.course import saved_results, starter, submissions
 from doublesix.course.folder import Course
 from doublesix.course.grade import grade_course
 from doublesix.course.marking import Marking
 from doublesix.course.provenance.tracker import Tracker
 from doublesix.course.released import released_assignment
+from doublesix.course.starter import demo
 from doublesix.grading.submission import Marked
 from doublesix.notebooks.cells import cell_id
 from doublesix.notebooks.templates import read_notebook

@@ -117,8 +117,8 @@ function take(offer = queue.offers(queue.entry)[0]) {
 /** Everyone who has an item changes with it, so this marker's own view of their marks is moved along. */
 async function setPoints(key, points) {
   await marks.send();
-  await store.setPoints(key, points);
   const before = new Map(marks.known);
+  await store.setPoints(key, points);
   await queue.refresh();
   for (const [id, { version }] of marks.seen) {
     const [old, now] = [before.get(id), marks.known.get(id)];

@@ -168,6 +168,8 @@ def test_items_comments_groups_and_undo(marker):
     assert marker.saved() == {} and marker.state("st-ana").items is None
     marker.press("Shift+Digit1")
     assert marker.saved() == {"ana": 1}
+    marker.press("ArrowLeft w")
+    assert marker.saved() == {}
 
 
 def test_what_needs_a_person_is_settled_and_an_override_needs_a_reason(marker):

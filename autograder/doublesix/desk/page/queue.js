@@ -14,6 +14,7 @@ const queue = {
   entries: [],
   entry: null,
   group: [], // the entries that a key marks, with the one on show
+  trail: [], // where `next` came from, so that going back finds the answer that was just marked
   mistake: "", // the named mistake that makes the group, for an automatic mark
   apart: new Set(), // groups that the marker has split
   works: new Map(),
@@ -39,6 +40,7 @@ const queue = {
       this.take(reply, saves);
       settings.put("queue", id);
     }
+    this.trail = [];
     const wanted = this.entries.find((entry) => entry.id === entryId);
     this.show(wanted ?? this.entries.find((entry) => !this.done(entry)) ?? this.entries[0]);
   },
@@ -109,13 +111,17 @@ const queue = {
     const open = this.after().filter((entry) => this.kind === "automatic" || !this.done(entry));
     const entry = open[this.crowded ? Math.floor(Math.random() * open.length) : 0];
     this.crowded = false;
-    if (entry) this.show(entry);
+    if (entry) {
+      this.trail.push(this.entry);
+      this.show(entry);
+    }
     return Boolean(entry);
   },
 
   step(by) {
-    const after = this.after();
-    if (after.length) this.show(after.at(by > 0 ? 0 : -1));
+    if (by > 0) this.trail = [];
+    const entry = this.trail.pop() ?? this.after().at(by > 0 ? 0 : -1);
+    if (entry) this.show(entry);
   },
 
   /** The entry's work, or nothing until it has come. */

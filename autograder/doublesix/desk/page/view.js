@@ -127,7 +127,7 @@ const view = {
   },
 
   work(entry) {
-    const [work, { test }] = [queue.work(entry), queue.parts[entry.key]];
+    const [work, { test, whole }] = [queue.work(entry), queue.parts[entry.key]];
     const cells = (list) => list.map((html) => formatted(html, { class: "cell" }));
     const section = (title, nodes) => (nodes.length ? [el("h3", {}, title), ...nodes] : []);
     draw(ui.cells, [entry.id, entry.stamp, Boolean(work), work?.failure], () => {
@@ -137,10 +137,13 @@ const view = {
       if (work.failure) return el("div", { class: "box failed" }, said(work.failure));
       const found = section("What the checks found", work.findings.map((finding) => this.finding(finding)));
       const answer = section("The answer", work.answer.length ? [el("div", { class: "answer" }, cells(work.answer))] : []);
+      const outputs = section(test ? "What the test shows" : "What their code shows", cells(work.outputs));
+      const code = section(test ? "The test" : "Their code", cells(work.about));
+      let order = whole ? [answer, found, code, outputs] : [answer, found, outputs, code];
+      if (test) order = [found, answer, code, outputs];
+      else if (!answer.length) order = [outputs, found, code]; // a task
       return [
-        ...(test ? [found, answer] : [answer, found]),
-        section(test ? "What the test shows" : "What their code shows", cells(work.outputs)),
-        section(test ? "The test" : "Their code", cells(work.about)),
+        ...order,
         work.rest.length && el("details", {}, el("summary", {}, "The rest of their code"), cells(work.rest)),
       ];
     });

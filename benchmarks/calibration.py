@@ -104,7 +104,7 @@ def miniopoly() -> Iterator[Test]:
         return not samples.fits_law(played(rng, error), law, alpha)
 
     def alike(rng: Rng, error: float, alpha: float) -> bool:
-        return not samples.alike(played(rng, error), played(rng, 0, OWN_GAMES), alpha)
+        return not chance.alike(played(rng, error), played(rng, 0, OWN_GAMES), alpha)
 
     zeroed = "{} of games are recorded as 0"
     yield Test("sampled turn", ALPHA.frequencies, sampled_turn(rules), "{} of turns are a roll of 7")

@@ -83,10 +83,11 @@ def assert_wrong(
     failures += [f"no message says {one!r}" for one in hints if not re.search(one, said, re.I | re.S)]
     if never and re.search(never, said, re.I | re.S):
         failures.append(f"a message says {never!r}")
+    automatic = [check for check in result.checks if check.status != "manual"]
+    lines = [f"{one.id}, {one.score:g} of {one.max_score:g}: {one.fault or one.message}" for one in automatic]
     if failures:
-        automatic = [check for check in result.checks if check.status != "manual"]
-        lines = [f"{one.id}, {one.score:g} of {one.max_score:g}: {one.fault or one.message}" for one in automatic]
         raise AssertionError("\n".join(["; ".join(failures), *lines]))
+    print(*lines, sep="\n")  # for `pytest -rP`
     return result
 
 

@@ -5,6 +5,7 @@ import decimal
 import fractions
 import itertools
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from scipy import stats
 from support.one_file import rulings
 
 from doublesix import checking as c
+from doublesix.checking.observations import functions, samples
 
 
 class Awkward:
@@ -108,8 +110,8 @@ def holds(names):
 
 @pytest.fixture(autouse=True)
 def _few_calls(monkeypatch):
-    monkeypatch.setattr("doublesix.checking.law.CONFIRMING_CALLS", 5)
-    monkeypatch.setattr("doublesix.checking.law.REPEATS", 5)
+    monkeypatch.setattr(functions, "law", partial(functions.law, seconds=0.002, calls=20))
+    monkeypatch.setattr(samples, "SECONDS", 0.002)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))

@@ -119,9 +119,9 @@ def draw(code):
         ("ax.plot(x / 2, f(x / 2))", 0.5, "all of 0 to 10"),
         ("ax.plot(x, f(x)); ax.set_xlim(0, 4)", 0.5, "all of 0 to 10"),
         ("ax.plot(x[::33], f(x[::33]))", 0, ""),
-        ("ax.plot(f(x))", 0, "not show the right"),
-        ("ax.plot(x, 1.03 * f(x))", 0, "not show the right"),
-        ("ax.plot(x, x * np.nan); ax.plot(x, 0 * x)", 0, "not show the right"),
+        ("ax.plot(f(x))", 0, "No line .* right heights"),
+        ("ax.plot(x, 1.03 * f(x))", 0, "No line .* right heights"),
+        ("ax.plot(x, x * np.nan); ax.plot(x, 0 * x)", 0, "No line .* right heights"),
         ("pass", 0, "No plot"),
     ],
 )

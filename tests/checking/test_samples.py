@@ -19,6 +19,7 @@ from doublesix.checking import (
     number,
     observes,
     own_number,
+    quantiles,
     same_distribution,
     sample_from,
     sample_mean,
@@ -57,8 +58,8 @@ def holds(found, score, words):
         ("return rng.exponential(rate, n)", 0.5, "too small.*NumPy wants the scale"),
         ("return rng.exponential(1.2 / rate, n)", 0, "too large"),
         ("return rng.normal(1 / rate, 1 / rate, n)", 0, "include -.*cannot occur"),
-        ("return rng.exponential(1 / rate, n).round()", 0, "The draws of"),
-        ("return rng.exponential(1 / rate)", 0, "should be 100, but `f.0.5, 100.` returns 1"),
+        ("return rng.exponential(1 / rate, n).round()", 0, "The values of"),
+        ("return rng.exponential(1 / rate)", 0, "should be 100 values, but `f.0.5, 100.` returns 1"),
         ("return np.sort(rng.exponential(1 / rate, n))", 0, "sorted"),
         ("return np.random.default_rng(1).exponential(1 / rate, n)", 0, "set no seed inside"),
         ("return [rng.exponential(1 / rate)] * n", 0, "one value, copied"),
@@ -214,7 +215,8 @@ def interval(body, **options):
         (HALF + "x.sort(); return {'low': m - 2 * h, 'high': m + 2 * h}", 1, "Correct"),
         (BOOTSTRAP, 1, "Correct"),
         (HALF + "return m - h, m + h", 0, "too seldom"),
-        (HALF + "return m + 2 * h, m - 2 * h", 0, "low end first"),
+        (HALF + "return m + 2 * h, m - 2 * h", 0.75, "low end first"),
+        ("return x.mean(), x.mean()", 0, "no width"),
         ("return np.percentile(x, [2.5, 97.5])", 0, "far too wide"),
         ("return -np.inf, np.inf", 0, "infinite"),
         ("return 1.5, 2.5", 0, "do not follow the sample"),
@@ -236,3 +238,48 @@ def test_a_slow_interval_gets_fewer_calls_and_a_person_where_they_do_not_decide(
 
 def test_an_interval_is_observed_with_plain_samples_and_no_distribution():
     assert evidence.decode(evidence.encode(interval_from("ci", WAIT, 5, 0.95)))[2][0].shape == (1000, 5)
+
+
+@pytest.mark.parametrize("slow", [False, True])
+@pytest.mark.parametrize(
+    ("body", "score", "words"),
+    [
+        (BOOTSTRAP, 1, "Correct"),
+        (HALF + "return m - 2.01 * h, m + 2.01 * h", 1, "Correct"),
+        (HALF + "return m - 1.645 * h, m + 1.645 * h", 0.5, "too narrow, by about 16%. NumPy wants"),
+        (HALF + "return m - 2.576 * h, m + 2.576 * h", 0, "too wide"),
+    ],
+)
+def test_an_interval_of_the_wrong_level_is_told_by_its_width(body, score, words, slow, monkeypatch):
+    def normal(z):
+        return lambda x: x.mean() + z * x.std(ddof=1) / len(x) ** 0.5 * np.array([-1, 1])
+
+    def judge(ci):
+        return covers(ci, 2, (0.9, 0.96), like=normal(1.96), wrong={RATE: normal(1.645)})
+
+    monkeypatch.setattr(samples, "cost", lambda call: 0.1 if slow else 0.02)
+    holds(ruling(defining("ci(x)", body), interval_from("ci", WAIT, 50), judge), score, words)
+
+
+@pytest.mark.parametrize(("given", "score"), [("x[90]", 1), ("np.quantile(x, 0.9)", 1), ("x[89]", 1), ("x[92]", 0)])
+def test_a_quantile_of_the_students_own_sample_by_any_definition(given, score):
+    x = np.sort(np.random.default_rng(0).exponential(size=100))
+    found = ruling({"q": eval(given)}, number("q"), lambda q: own_number(q, quantiles(x, 0.9)))
+    assert found.score == score
+
+
+def test_the_theorys_round_number_is_no_rounding_of_their_own():
+    assert [ruling({"m": m}, number("m"), lambda m: own_number(m, 4.0312)).score for m in (4, 4.03)] == [0, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("sampler", "stored", "score"),
+    [("rng.uniform(0, 4, n)", "f(2000)", 1), ("rng.uniform(0, 4, n)", "f(2000) + 1", 0), ("np.ones(n)", "f(2000)", 0)],
+)
+def test_a_sample_may_follow_from_the_students_own_sampler(sampler, stored, score):
+    @observes(array("x"), sample_from("f", at=[100]))
+    def judge(case):
+        return same_distribution(case.evidence[0], WAIT, size=2000, own=case.own(lambda f: f(100), "f"))
+
+    names = defining("f(n)", f"return {sampler}")
+    assert rulings(names | {"x": eval(stored, names)}, judge)[0].score == score

@@ -72,9 +72,10 @@ def test_a_proportion_may_be_off_by_luck_alone(given, score):
 
 @pytest.mark.parametrize(("trial", "score"), [(lambda: random.randrange(5) < 1, 1), (lambda: True, 0), (None, 0)])
 def test_a_proportion_may_follow_from_the_students_own_trial(trial, score):
-    judge = observes(number("p"), law_of("f"))(
-        lambda case: proportion(case.evidence[0], 0.4, 5000, own=case.evidence[1])
-    )
+    @observes(number("p"), law_of("f"))
+    def judge(case):
+        return proportion(case.evidence[0], 0.4, 5000, own=case.own(lambda f: f()[True], "f"))
+
     assert rulings({"p": 0.21, "f": trial}, judge)[0].score == score
 
 
@@ -191,3 +192,19 @@ def test_a_course_changes_a_cost_for_its_own_grading_alone():
     judge = observes(number("x"))(lambda case: Mistake("A slip.", cost=costs.slip))
     assert rulings({}, judge, rules={"costs": {"slip": 0.25}}, COSTS=costs)[0].score == 0.75
     assert rulings({}, judge, COSTS=costs)[0].score == costs.slip == 0.5
+
+
+def test_own_replays_every_observed_call_of_a_function():
+    first = observes(number_from("f", at=[1]), number_from("f", at=[(2,), 3]))(lambda case: Verdict())
+
+    @observes(number("x"))
+    def second(case):
+        assert case.own(lambda f: f(4), "f") is None
+        return right_number(case.evidence, 1, own=[case.own(lambda f: f(1) + f(3.0), "f"), 99])
+
+    assert rulings({"f": lambda n: 10 * n, "x": 40}, first, second)[1].score == 1
+
+
+def test_a_known_wrong_answer_is_not_taken_for_a_rounding():
+    found = ruling({"x": 0.25}, number("x"), lambda x: right_number(x, 0.2512, wrong={RATE: 0.25}))
+    assert found.mistakes == (RATE.name,)

@@ -53,7 +53,7 @@ def test_the_committed_notebooks_match_the_masters(course, name):
         ({"plain_test": "### begin hidden tests\nassert double(2) == 4"}, "students would see '### begin hidden"),
         ({"double": "### BEGIN SOLUTION"}, "no end solution"),
         ({"title": "Rule <!-- generated: fine -->1<!-- /generated -->"}, "Nothing generates the region 'fine'"),
-        ({"double_test": '__import__("doublesix").check("lost.double", points=4)'}, "checks/lost/"),
+        ({"double_test": '__import__("doublesix").check("lost.double", points=4)'}, "checks/lost.py"),
     ],
 )
 def test_a_faulty_master_leaves_the_old_release_alone(sums, change, complaint, capsys):

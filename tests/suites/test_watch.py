@@ -35,5 +35,5 @@ def test_de_mere_starts_to_note_files(monkeypatch):
 
 def test_a_suite_needs_no_watch_but_must_exist():
     doublesix.watch("monopoly")
-    with pytest.raises(Refusal, match="checks/lost/"):
+    with pytest.raises(Refusal, match="checks/lost.py"):
         doublesix.watch("lost")

@@ -2,7 +2,7 @@
 
 from doublesix.checking.comparisons.arrays import right_array
 from doublesix.checking.comparisons.curves import right_curve, right_histogram
-from doublesix.checking.comparisons.estimates import own_number, sample_mean, sample_quantile
+from doublesix.checking.comparisons.estimates import own_number, quantiles, sample_mean, sample_quantile
 from doublesix.checking.comparisons.intervals import covers
 from doublesix.checking.comparisons.numbers import proportion, right_number
 from doublesix.checking.comparisons.outcomes import right_choice, same_law
@@ -25,7 +25,7 @@ __all__ = [
     "choice", "choice_from", "law_of", "number", "number_from",
     "proportion", "right_choice", "right_number", "same_law",
     "array", "array_from", "column", "interval_from", "plot", "sample_from",
-    "covers", "own_number", "right_array", "right_curve", "right_histogram",
+    "covers", "own_number", "quantiles", "right_array", "right_curve", "right_histogram",
     "same_distribution", "sample_mean", "sample_quantile",
 ]
 # fmt: on

@@ -5,6 +5,7 @@ seven decimal places into its tail.
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -60,3 +61,17 @@ def estimate_range(p: float, trials: int, alpha: float) -> tuple[float, float]:
     """Where a share of successes falls, but for `alpha`, when it estimates `p` from this many trials."""
     likely = np.flatnonzero(tail(np.arange(trials + 1), trials, p) > alpha)
     return int(likely[0]) / trials, int(likely[-1]) / trials
+
+
+def alike(one: NDArray[np.float64], other: NDArray[np.float64], alpha: float) -> bool:
+    """Whether two samples could come from one law.
+
+    Given the pooled results, the smaller sample's count below a cut is hypergeometric, and Chernoff's bound holds.
+    """
+    from scipy import special
+
+    small, pooled = min(one, other, key=len), np.append(one, other)
+    cuts = np.unique([0, *np.quantile(pooled, np.linspace(0.1, 0.9, 9))])
+    part, whole = ((sample[:, None] <= cuts).mean(axis=0) for sample in (small, pooled))
+    distance = special.rel_entr(part, whole) + special.rel_entr(1 - part, 1 - whole)
+    return bool(small.size * distance.max() <= math.log(2 * cuts.size / alpha))

@@ -113,8 +113,7 @@ def difference(found: Sequence[Any], expected: Mapping[Any, float], alpha: float
 
     A sample of the expected law is rejected with probability at most `alpha`.
     """
-    outcomes, chances, calls = found
-    seen = dict(zip(map(_hashable, outcomes), chances, strict=True))
+    seen, calls = as_table(found), found[2]
     for outcome, chance in seen.items():
         if not expected.get(outcome):
             return outcome, chance, 0.0
@@ -128,6 +127,11 @@ def misfits(found: NDArray[Any], expected: NDArray[Any], calls: ArrayLike, alpha
     if not np.any(calls):
         return abs(found - expected) > TOLERANCE
     return np.asarray(np.arange(found.size) == outlier((found * calls).round(), calls, expected, alpha))
+
+
+def as_table(found: Sequence[Any]) -> dict[Any, float]:
+    """Each outcome's chance in a `Law`, which may have come as evidence."""
+    return dict(zip(map(_hashable, found[0]), found[1], strict=True))
 
 
 def _hashable(outcome: Any) -> Any:

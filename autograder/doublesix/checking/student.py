@@ -33,10 +33,10 @@ class Student:
         """The value of a variable that the student had to define."""
         self.needs.names.add(name)
         if self.names.get(name) is None or self.names[name] is Ellipsis:
-            raise Mistake(
-                f"`{name}` has no value. Check its spelling, and that the cell which defines it runs without an error.",
-                f"leave {name} undefined",
-            )
+            advice = "Check its spelling, and that the cell which defines it runs without an error."
+            if name in self.names:
+                advice = "Check that its cell runs to the end, and that any function it comes from has a `return`."
+            raise Mistake(f"`{name}` has no value. {advice}", f"leave {name} undefined")
         return self.names[name]
 
     def function(self, name: str) -> Callable[..., Any]:

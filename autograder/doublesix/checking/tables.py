@@ -206,6 +206,9 @@ def _find_header(text: str, wanted: Sequence[str], name: str) -> tuple[list[str]
     for cells, separator, _ in islice(_splits(text), len(_SEPARATORS)):
         if len(cells) == len(wanted) and any(cell.strip().isdecimal() for cell in cells):
             return list(wanted), separator, 0
+    if len(wanted) == 1:
+        text = f"{name} has no column `{wanted[0]}`: it starts with {text.strip()[:60].splitlines()[0]!r}."
+        raise Unreadable(text, f"misname the column {wanted[0]}")
     raise Unreadable(
         f"{name} starts with {text.strip()[:60].splitlines()[0]!r}. Its first line should name the columns: "
         f"{', '.join(wanted)}.",

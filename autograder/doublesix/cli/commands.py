@@ -98,7 +98,7 @@ def release(assignments: list[str], change_rules: bool, accept: bool) -> bool:
         automatic = sum(points(cell) for each in one.templates.values() for cell in each.graded.cells if is_test(cell))
         rows.append([one.name, automatic, one.max_score - automatic, course.show(course.path("release", one.name))])
     table(["assignment", "automatic", "by hand", "give students"], rows)
-    say("The solutions earn every automatic point, and blank notebooks none, unless a note above says otherwise.")
+    say("The solutions earn every automatic point, and blank notebooks none, but for any warning or note.")
     return True
 
 

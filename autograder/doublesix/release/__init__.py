@@ -52,7 +52,10 @@ def prove(course: Course, drafts: Sequence[Draft]) -> dict[str, list[Complaint]]
 
     tasks = [(one, form) for form in ("solved", "blank", "worked") for one in drafts]
     with Pool(course.runner()) as pool:
-        found = {(one.assignment.name, form): said for (one, form), said in pool.each(trial, tasks, "Proving runs")}
+        found = {
+            (one.assignment.name, form): said
+            for (one, form), said in pool.each(trial, tasks, "Running the solved, blank and worked notebooks")
+        }
     complaints = {
         one.assignment.name: [*proof.by_reading(one.assignment), *proof.rubrics_add_up(one)] for one in drafts
     }

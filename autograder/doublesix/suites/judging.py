@@ -11,7 +11,7 @@ import numpy as np
 
 from doublesix import suites
 from doublesix.checking.chance import BUDGET, allowing
-from doublesix.checking.observations import Observation, Seen
+from doublesix.checking.observations import Observation, Seen, remember
 from doublesix.checking.student import UNANSWERED
 from doublesix.checking.tuning import tuned
 from doublesix.checking.verdicts import Case, Doubt, Finding, Mistake, Verdict, tried
@@ -118,7 +118,8 @@ class NotebookJudge:
         unseen = {other: _as_evidence(map(_unseen, suite.observations(other, rules))) for other in checks}
         earlier = {other: stand_in for other, stand_in in unseen.items() if stand_in} | self.earlier
         observed = [Seen(**one) for one in found.get("observed", ())]
-        self.seen.update({one.name: one.value for one in observed if one.usable})
+        for one in observed:
+            remember(self.seen, one)
         self.earlier[name] = _as_evidence(observed) or found["evidence"]
         before = dict(self.doubts), dict(self.verdicts), self.memo, dict(self.seen)
         case = Case(self.earlier[name], suite.rules(rules), earlier, *before)

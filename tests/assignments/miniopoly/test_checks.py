@@ -30,6 +30,7 @@ from doublesix.assignments.miniopoly.judges import costs, exact, game_results, m
 from doublesix.assignments.miniopoly.judges.variants import Variant, outcomes
 from doublesix.assignments.miniopoly.rules import Rules
 from doublesix.checking import Case, Doubt, Mistake, Student
+from doublesix.checking.chance import alike
 from doublesix.checking.tuning import tuned
 from doublesix.suites import evidence
 
@@ -260,7 +261,7 @@ def test_results_are_told_from_near_misses():
     right, other = rng.choice(law.size, (2, 5000), p=law / law.sum())
     wrong = rng.choice(short.size, 5000, p=short / short.sum())
     assert samples.fits_law(right, law, 1e-7) and not samples.fits_law(wrong, law, 1e-7)
-    assert samples.alike(right, other, 1e-7) and not samples.alike(right, wrong, 1e-7)
+    assert alike(right, other, 1e-7) and not alike(right, wrong, 1e-7)
     assert samples.repeats(rng.choice(right[:1000], 5000), law, 1e-7) and not samples.repeats(right, law, 1e-7)
     low, high = samples.next_share(1325, 5000, 5000, 1e-7)
     assert low < 0.27 < high < 0.4

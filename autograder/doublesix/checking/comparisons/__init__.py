@@ -36,9 +36,14 @@ def at(seen: Seen, expected: Any) -> Any:
 
 def carried(seen: Seen, own: Any) -> Any:
     """As `at`, for what is made of the student's own values: None where they make no sense."""
-    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+    with suppress(Exception):
         return at(seen, own)
     return None
+
+
+def alternatives(value: Any) -> list[Any]:
+    """Where a list of numbers is given for one, any of them will do."""
+    return value if isinstance(value, list) else [value]
 
 
 def is_distribution(value: Any) -> bool:

@@ -56,7 +56,7 @@ def right_array(
     opening, name = f"`{seen.name}` is not right.", seen.bare
     for mistake in (mistake for mistake, value in wrong.items() if fits(at(seen, value))):
         return named(opening, mistake)
-    if readings[0].any() and fits(carried(seen, own)):
+    if np.ptp(readings[0]) and fits(carried(seen, own)):
         return Verdict(1, f"`{seen.name}` follows from your earlier results.")
     if fits(right.T):
         return Mistake(f"{opening} Its rows and columns are swapped.", f"transpose {name}")

@@ -51,22 +51,23 @@ def right_curve(
     cover = _bars_cover if whole else partial(_line_covers, reach=gap * (end - start))
 
     def shown(curve: Any) -> bool:
-        with suppress(ArithmeticError, TypeError, ValueError):  # it may be None, or made of the student's own numbers
+        with suppress(Exception):  # it may be None, or made of the student's own numbers
             heights = _heights(curve, places)
             return bool(heights.any() and _best(seen.value, cover, places, heights)[0].all())
         return False
 
-    (covered, frame), opening = _best(seen.value, cover, places, right), "The plot does not show the right values."
+    covered, frame = _best(seen.value, cover, places, right)
+    opening = f"No {'bars or points' if whole else 'line'} in the plot {'have' if whole else 'has'} the right heights."
     if covered.all():
         return _labelled(frame) if labels else None
     for mistake in (mistake for mistake, curve in wrong.items() if shown(curve)):
         return named(opening, mistake)
-    if shown(own):
+    if shown(own) and (np.ptp(_heights(own, places)) or not np.ptp(right)):
         frame = _best(seen.value, cover, places, _heights(own, places))[1]
         return [Verdict(1, "The plot follows from your earlier results."), _labelled(frame) if labels else None]
     if plots.unread(seen.value) or covered[abs(right) > 0.1 * _height(right)].mean() < 0.25:
         return _not_found(seen.value, opening)
-    text = f"The plot is right as far as it goes, but it must show all of {start:g} to {end:g}"
+    text = f"The {'plot' if whole else 'line'} is right as far as it goes, but it must show all of {start:g} to {end:g}"
     short = Mistake(
         f"{text}{'' if whole else ', with enough points to be smooth'}.", "plot only part of the range", 0.5
     )
@@ -136,8 +137,10 @@ def _not_found(drawn: list[Plot], text: str) -> Finding:
 
 
 @stock_judge
-def right_histogram(seen: Seen, sample: Seen, *, density: bool = False, labels: bool = False) -> Finding:
-    """Of the student's own `sample`, as observed, in any bins."""
+def right_histogram(
+    seen: Seen, sample: Seen, *, density: bool = False, labels: bool = False, fewest_bins: int = 0
+) -> Finding:
+    """Of the student's own `sample`, as observed."""
     require_numbers(values := numeric(sample).ravel(), sample.name)
     fewest = min(bins.MANY, np.unique(values).size)
 
@@ -145,7 +148,7 @@ def right_histogram(seen: Seen, sample: Seen, *, density: bool = False, labels: 
         if found.covered - found.hidden < 0.9:
             text = f"The histogram shows only {found.covered - found.hidden:.0%} of `{sample.name}`."
             yield Mistake(text, "leave much of the sample out of the histogram", 0.5)
-        if found.filled < fewest and found.bins < 10:
+        if found.bins < fewest_bins or (found.filled < fewest and found.bins < 10):
             yield Mistake("The histogram has too few bins to show a shape.", "use too few bins", 0.5)
         if density and not found.covered - 0.02 <= found.area <= 1.02:
             text = f"The bars should be a density, with an area of 1 in all, but their area is {found.area:.4g}."

@@ -9,10 +9,12 @@ import numpy as np
 
 from doublesix.checking import chance
 from doublesix.checking.comparisons import at, carried, is_distribution, stock_judge
-from doublesix.checking.comparisons.numbers import LUCK, Answer, judge_number, within
+from doublesix.checking.comparisons.numbers import LUCK, Answer, judge_number, numbers_of, within
 from doublesix.checking.observations import Seen
-from doublesix.checking.student import as_number
 from doublesix.checking.verdicts import Finding, Mistake, Verdict
+
+_METHODS = """linear lower higher midpoint nearest inverted_cdf averaged_inverted_cdf closest_observation
+interpolated_inverted_cdf hazen weibull median_unbiased normal_unbiased""".split()  # noqa: SIM905
 
 
 def mean_range(law: Any, draws: int, alpha: float) -> tuple[float, float]:
@@ -67,14 +69,14 @@ def _estimate(
         raise ValueError(f"what is expected of {seen.name} is no frozen scipy distribution with valid parameters")
     right = within(*bounds(law))
 
-    def answer(value: Any, *mistakes: Mistake) -> Answer | None:
+    def answers(value: Any, *mistakes: Mistake) -> list[Answer]:
         if is_distribution(value):
             with suppress(ValueError):  # the student's own parameters may give a law that has no such range
-                return within(*bounds(value))._replace(mistakes=mistakes)
-        return None if (number := as_number(value)) is None else Answer(number, mistakes, places=right.places)
+                return [within(*bounds(value))._replace(mistakes=mistakes)]
+        return [Answer(number, mistakes, places=right.places) for number in numbers_of(value)]
 
-    known = [found for mistake, value in wrong.items() if (found := answer(at(seen, value), mistake))]
-    return judge_number(seen, right, answer(carried(seen, own)), known, LUCK)
+    known = [found for mistake, value in wrong.items() for found in answers(at(seen, value), mistake)]
+    return judge_number(seen, right, answers(carried(seen, own)), known, LUCK)
 
 
 @stock_judge
@@ -98,11 +100,19 @@ def sample_quantile(
 @stock_judge
 def own_number(seen: Seen, *right: Any, figures: int = 4, wrong: Mapping[Mistake, Any] = {}) -> Finding:
     """A number that has no right value but the student's own, such as `case.own(np.std, "waits")`. Any one will do."""
-    answers = [Answer(n, figures=figures, fewest=2) for n in map(as_number, right) if n is not None]
-    if seen.usable and not answers:
+    value, numbers = seen.value, [number for one in right for number in numbers_of(one)]
+    if not numbers:
         text = f"`{seen.name}` cannot be checked, because what it is worked out from is missing or unusable."
         return Mistake(text, f"have nothing to work out {seen.bare} from")
-    value, numbers = seen.value, {mistake: as_number(one) for mistake, one in wrong.items()}
-    known = [Answer(n, (mistake,), figures) for mistake, n in numbers.items() if n is not None]
-    nearest = min(answers, key=lambda answer: abs(answer.number - value))
-    return judge_number(seen, nearest, None, known, "It does not follow from your own data.")
+    known = [Answer(n, (mistake,), figures) for mistake, one in wrong.items() for n in numbers_of(one)]
+    # A round number is more often the theory's than a rounding of theirs.
+    fewest = None if value == float(f"{value:.1g}") else 2
+    nearest = Answer(min(numbers, key=lambda number: abs(number - value)), figures=figures, fewest=fewest)
+    return judge_number(seen, nearest, [], known, "It does not follow from your own data.")
+
+
+def quantiles(sample: Any, q: float) -> list[float]:
+    """The `q` quantile by each of NumPy's definitions, and as the item at `int(q * n)` in sorted order."""
+    ordered = np.sort(np.ravel(sample))
+    by_index = ordered[min(int(q * ordered.size), ordered.size - 1)]
+    return [float(by_index), *(float(np.quantile(ordered, q, method=method)) for method in _METHODS)]  # type: ignore[call-overload]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from doublesix.checking import chance
-from doublesix.checking.comparisons import at, stock_judge
+from doublesix.checking.comparisons import alternatives, at, carried, stock_judge
 from doublesix.checking.matrices import agrees
 from doublesix.checking.observations import Seen
 from doublesix.checking.spoilers import spoiler
@@ -88,7 +88,7 @@ def compounded(opening: str, mistakes: Iterable[Mistake]) -> Verdict:
     return Verdict.of(math.prod(1 - mistake.cost for mistake in found), found, " ")
 
 
-def judge_number(seen: Seen, right: Answer, own: Answer | None, wrong: Iterable[Answer], otherwise: str) -> Verdict:
+def judge_number(seen: Seen, right: Answer, own: Iterable[Answer], wrong: Iterable[Answer], otherwise: str) -> Verdict:
     """What the stock judges of numbers share. An answer from 0 to 1 is recognised as a percentage too."""
     value, name = seen.value, seen.bare
     digits = f"{right.figures} significant figures" if right.places is None else f"{right.places} decimal places"
@@ -96,8 +96,10 @@ def judge_number(seen: Seen, right: Answer, own: Answer | None, wrong: Iterable[
     percentage = Mistake("It is a percentage. Give a share from 0 to 1.", f"give a percentage for {name}", 0.5)
     # A known mistake is not excused because the student's own earlier work happens to lead to the same number.
     known = list(wrong)
-    owns = [own] if own and own.number and not any(one.fits(own.number) for one in known) else []
-    found = explain(value, [right, *owns], known, percentage if 0 < right.number < 1 < value else None, rounded)
+    owns = [one for one in own if one.number and not any(other.fits(one.number) for other in known)]
+    named = any(one.fits(value) for one in known)  # which is likelier than that it rounds to the same
+    forms = percentage if 0 < right.number < 1 < value else None, None if named else rounded
+    found = explain(value, [right, *owns], known, *forms)
     opening = f"`{seen.name}` is {value:.6g}, which is not right."
     if found is None:
         return Mistake(f"{opening} {otherwise}".strip(), f"get {name} wrong").verdict()
@@ -106,15 +108,19 @@ def judge_number(seen: Seen, right: Answer, own: Answer | None, wrong: Iterable[
     return Verdict() if found is right else Verdict(1, f"`{seen.name}` follows from your earlier results.")
 
 
+def numbers_of(value: Any) -> list[float]:
+    return [number for number in map(as_number, alternatives(value)) if number is not None]
+
+
 @stock_judge
 def right_number(
     seen: Seen, exact: Any, *, figures: int = 4, own: Any = None, wrong: Mapping[Mistake, Any] = {}
 ) -> Verdict:
     right = Answer(float(at(seen, exact)), figures=figures, fewest=2)
-    carried = as_number(at(seen, own))
-    known = (Answer(float(at(seen, number)), (mistake,), figures) for mistake, number in wrong.items())
+    owns = [right._replace(number=number) for number in numbers_of(carried(seen, own))]
+    known = (Answer(n, (mistake,), figures) for mistake, one in wrong.items() for n in numbers_of(at(seen, one)))
     otherwise = spoiler(f"It should be {right.number:.6g}.") if seen.args else ""
-    return judge_number(seen, right, None if carried is None else right._replace(number=carried), known, otherwise)
+    return judge_number(seen, right, owns, known, otherwise)
 
 
 def within(low: float, high: float, mistakes: tuple[Mistake, ...] = ()) -> Answer:
@@ -128,14 +134,8 @@ LUCK = "It is further off than luck can explain."
 
 @stock_judge
 def proportion(seen: Seen, p: Any, trials: int, *, own: Any = None, wrong: Mapping[Mistake, Any] = {}) -> Verdict:
-    """A share of at least so many independent trials, each a success with probability `p`.
-
-    `own` may be the observed law of the student's own trial.
-    """
-    if isinstance(own, Seen):
-        outcomes, chances, _ = own.value[0] if own.usable else ((), (), 0)
-        own = sum(share for outcome, share in zip(outcomes, chances, strict=True) if outcome == 1)
-    alpha, p, carried = chance.spend(), float(at(seen, p)), as_number(at(seen, own))
+    """A share of at least so many independent trials, each a success with probability `p`."""
+    alpha, p = chance.spend(), float(at(seen, p))
 
     def estimate(p: float, *mistakes: Mistake) -> Answer:
         return within(*chance.estimate_range(p, trials, alpha), mistakes)
@@ -143,6 +143,9 @@ def proportion(seen: Seen, p: Any, trials: int, *, own: Any = None, wrong: Mappi
     right = estimate(p)
     if seen.value == 0 < right.number or seen.value == 1 > (right.high or 0):
         return Mistake(f"`{seen.name}` is {seen.value:g}. {LUCK}", f"get {seen.bare} wrong").verdict()
-    opposite = Mistake("That is the chance that it does not happen.", "estimate the opposite event")
-    known = [*(estimate(float(at(seen, one)), mistake) for mistake, one in wrong.items()), estimate(1 - p, opposite)]
-    return judge_number(seen, right, estimate(carried) if carried and 0 < carried < 1 else None, known, LUCK)
+    opposite = Mistake("That is the chance of the opposite event.", "estimate the opposite event")
+    known = [
+        estimate(n, mistake) for mistake, one in [*wrong.items(), (opposite, 1 - p)] for n in numbers_of(at(seen, one))
+    ]
+    owns = [estimate(theirs) for theirs in numbers_of(carried(seen, own)) if 0 < theirs < 1]
+    return judge_number(seen, right, owns, known, LUCK)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from doublesix.checking import chance
-from doublesix.checking.comparisons import at, named, stock_judge
+from doublesix.checking.comparisons import at, carried, named, stock_judge
 from doublesix.checking.law import difference
 from doublesix.checking.observations import Seen
 from doublesix.checking.observations.values import outcome
@@ -37,7 +37,7 @@ def right_choice(
     opening = f"`{seen.name}` is {seen.value!r:.80}, which is not right."
     for mistake in (mistake for mistake, value in wrong.items() if fits(value)):
         return named(opening, mistake)
-    if own is not None and fits(own):
+    if (theirs := carried(seen, own)) is not None and fits(theirs):
         return Verdict(1, f"`{seen.name}` follows from your earlier results.")
     return Mistake(opening, f"get {seen.bare} wrong")
 
@@ -45,15 +45,14 @@ def right_choice(
 @stock_judge
 def same_law(seen: Seen, expected: Any, *, wrong: Mapping[Mistake, Any] = {}) -> Finding:
     """`expected` has each outcome's chance. Where that is one number, it is the chance of True."""
-    (outcomes, chances, calls), alpha = seen.value, chance.spend()
-    found = _merged(zip(outcomes, chances, strict=True))
+    found, calls, alpha = seen.value, seen.law[2], chance.spend()
 
     def differs(law: Any) -> tuple[Any, float, float] | None:
         law = at(seen, law)
         table = _merged((law if isinstance(law, Mapping) else {True: law, False: 1 - law}).items())
         if abs(sum(table.values()) - 1) > 1e-6:
             raise ValueError(f"the chances that are expected of {seen.name} add up to {sum(table.values()):g}, not 1")
-        return difference(([*found], [*found.values()], calls), table, alpha)
+        return difference(seen.law, table, alpha)
 
     if (gap := differs(expected)) is None:
         return None

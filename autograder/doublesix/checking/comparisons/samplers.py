@@ -38,16 +38,19 @@ def same_distribution(
     called, size = seen.name != name, at(seen, size)
     if rows.shape[-1] != size if called else rows.size < size:
         has = f"returns {rows.shape[-1]:,}" if called else f"holds {rows.size:,}"
-        return Mistake(
-            f"The number of draws should be {size:,}, but `{seen.name}` {has}.", f"give {name} the wrong size"
-        )
+        text = f"There should be {'' if called else 'at least '}{size:,} values, but `{seen.name}` {has}."
+        return Mistake(text, f"give {name} the wrong size")
     if size == 1 and not called:
         raise ValueError(f"say how many draws {name} should hold, as in `size=1000`")
     require_numbers(rows, seen.name)
-    draws, verdict, opening = rows.ravel(), Verdict(), f"The draws of `{seen.name}`"
+    draws, verdict, opening = rows.ravel(), Verdict(), f"The values of `{seen.name}`"
     misfit = _misfit(draws, law, alpha / 2)
-    if misfit and is_distribution(theirs := carried(seen, own)) and not _misfit(draws, theirs, alpha / 2):
-        law, misfit, verdict = theirs, "", Verdict(1, f"`{seen.name}` follows from your earlier results.")
+    follows = Verdict(1, f"`{seen.name}` follows from your earlier results.")
+    theirs = carried(seen, own) if misfit and np.ptp(draws) else None
+    if is_distribution(theirs) and not _misfit(draws, theirs, alpha / 2):
+        law, misfit, verdict = theirs, "", follows
+    elif isinstance(theirs, np.ndarray) and chance.alike(draws, theirs.ravel(), alpha / 2):
+        return follows
     pattern = "" if misfit or any_order else _pattern(draws, rows.shape[-1], law, alpha / 2)
     if not misfit and not pattern:
         return verdict
@@ -82,7 +85,7 @@ def _cells(draws: Floats, law: Any, shares: Any) -> tuple[Any, Floats]:
 
 
 def _misfit(draws: Floats, law: Any, alpha: float) -> str:
-    """How the draws differ from the law, whatever their order. It completes "The draws …"."""
+    """How the draws differ from the law, whatever their order. It completes "The values …"."""
     (low, high), room = law.support(), _step(draws, law) / 2 + 1e-6 * abs(draws)
     outside = (draws < low - room) | (draws > high + room)
     if hasattr(law, "pmf") and not outside.any():
@@ -97,14 +100,14 @@ def _misfit(draws: Floats, law: Any, alpha: float) -> str:
         return ""
     means = f"Their mean is {draws.mean():.4g} and their standard deviation {draws.std():.4g}."
     instead = spoiler(f" These should be about {law.mean():.4g} and {law.std():.4g}.")
-    return f"{_how(cells, below)}. {means}{instead * bool(np.isfinite(law.std()))}"
+    return f"{_how(cells, below, draws.mean() - law.mean())}. {means}{instead * bool(np.isfinite(law.std()))}"
 
 
-def _how(cells: Any, below: Floats) -> str:
+def _how(cells: Any, below: Floats, surplus: float) -> str:
     """From where the draws rank in the law. It only words a hint, so its thresholds spend no error budget."""
     ranks, luck = (below[:-1] + below[1:]) / 2, 4 / np.sqrt(cells.size)
     spread = np.diff(below) @ (ranks - 0.5) ** 2
-    if abs(shift := ranks[cells].mean() - 0.5) > luck * np.sqrt(spread):
+    if abs(shift := ranks[cells].mean() - 0.5) > luck * np.sqrt(spread) and not shift * surplus < 0:
         return f"tend to be too {'large' if shift > 0 else 'small'}"
     if abs(excess := ranks[cells].var() - spread) > luck * spread:
         return "are too spread out" if excess > 0 else "are not spread out enough"

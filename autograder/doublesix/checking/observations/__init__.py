@@ -9,6 +9,9 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec
 
+import numpy as np
+
+from doublesix.checking.law import Law, as_table
 from doublesix.checking.student import Student
 from doublesix.checking.verdicts import Doubt, Judge, Mistake
 
@@ -57,6 +60,8 @@ class Readings(list[Any]):
 
 
 def _found(value: Any) -> dict[str, Any]:
+    if isinstance(value, Law):
+        return {"law": value}
     return {"found": value[0], "others": value[1:]} if isinstance(value, Readings) else {"found": value}
 
 
@@ -92,6 +97,8 @@ class Seen:
     doubt: str = ""
     others: Sequence[Any] = field(default=(), repr=False)
     """Other ways to read what was found."""
+    law: Sequence[Any] = field(default=(), repr=False)
+    """A `Law`, in place of `found`."""
 
     @property
     def bare(self) -> str:
@@ -107,8 +114,30 @@ class Seen:
         """Of a function, a list with an item for each call. Raises the `Mistake` or `Doubt` that was met instead."""
         if not self.usable:
             raise Mistake(*self.mistake[:2]) if self.mistake else Doubt(self.doubt)  # type: ignore[arg-type]
-        return [one["found"] for one in self.calls] if self.calls else self.found
+        if self.calls:
+            return [one.value for one in self]
+        return as_table(self.law) if self.law else self.found
 
     def __iter__(self) -> Iterator["Seen"]:
         """Each call of a function, with its `args`; or else this one."""
         return iter([Seen(**one) for one in self.calls] or [self])
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Stands in for a student's function in a judge. It knows the calls that were observed, and no others."""
+
+    calls: Sequence[Seen]
+
+    def __call__(self, *args: Any) -> Any:
+        for one in reversed(self.calls):
+            if len(one.args) == len(args) and all(map(np.array_equal, one.args, args)):
+                return one.value
+        raise LookupError(f"no call with {args} was observed")
+
+
+def remember(values: dict[str, Any], seen: Seen) -> None:
+    """For `Case.own`."""
+    if seen.usable:
+        before = getattr(values.get(seen.name), "calls", ())
+        values[seen.name] = Replay([*before, *seen]) if seen.calls else seen.value

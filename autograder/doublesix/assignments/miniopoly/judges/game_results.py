@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from doublesix.checking import Case, Doubt, Mistake, Seen, spoiler
+from doublesix.checking import Case, Doubt, Mistake, Seen, chance, spoiler
 from ..rules import GAMES, Rules
 from . import exact, samples
 from .costs import ALPHA, LOOP
@@ -73,9 +73,9 @@ def mistake(case: Case) -> Mistake | Doubt | None:
             "Calling `miniopoly_game` seeds the random generator, so the games repeat. Seed once, outside it.",
             "seed the generator inside the game",
         )
-    if _copies(cash) or (not varied(cash) and varied(own) and not samples.alike(cash, own, ALPHA.final_cash)):
+    if _copies(cash) or (not varied(cash) and varied(own) and not chance.alike(cash, own, ALPHA.final_cash)):
         return copied
-    if not known.proven and own.size and samples.alike(cash, own, ALPHA.final_cash):
+    if not known.proven and own.size and chance.alike(cash, own, ALPHA.final_cash):
         return None if known.turn_moves else _no_real_games(case, NO_SIMULATION)
     source = "your own `miniopoly_game()`" if own.size else "the game"
     return dropped or Mistake(
@@ -118,4 +118,4 @@ def simulated(cash: Any, case: Case) -> bool:
         return "passing_on" not in known.loop_breaks
     whole = (cash == cash.round()).all() or (own != own.round()).any()
     as_varied = np.unique(cash).size > min(np.unique(own).size, cash.size) / 10 and varied(cash)
-    return bool(whole and as_varied) or samples.alike(cash, own, ALPHA.final_cash) and cash.size >= GAMES
+    return bool(whole and as_varied) or chance.alike(cash, own, ALPHA.final_cash) and cash.size >= GAMES

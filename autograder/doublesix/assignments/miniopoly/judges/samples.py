@@ -28,18 +28,6 @@ def repeats(cash: Any, law: Any, alpha: float) -> bool:
     return bool(np.unique(cash).size < expected - math.sqrt(-2 * expected * math.log(alpha)))
 
 
-def alike(one: Any, other: Any, alpha: float) -> bool:
-    """Whether two samples could come from one law.
-
-    Given the pooled results, the smaller sample's count below a cut is hypergeometric, and Chernoff's bound holds.
-    """
-    small, pooled = min(one, other, key=len), np.append(one, other)
-    cuts = np.unique([0, *np.quantile(pooled, np.linspace(0.1, 0.9, 9))])
-    part, whole = ((sample[:, None] <= cuts).mean(axis=0) for sample in (small, pooled))
-    distance = special.rel_entr(part, whole) + special.rel_entr(1 - part, 1 - whole)
-    return bool(small.size * distance.max() <= math.log(2 * cuts.size / alpha))
-
-
 def next_share(bankrupt: int, played: int, games: int, alpha: float) -> tuple[float, float]:
     """Where the share in `games` or more new games falls, after `bankrupt` of `played` earlier ones."""
     least = special.betaincinv(bankrupt, played - bankrupt + 1, alpha / 4) if bankrupt else 0.0

@@ -1,6 +1,9 @@
 """Run `doublesix similar` on a made-up, model-written Miniopoly class: false flags, copies found, and time. Linux only.
 
-python benchmarks/similar.py [--size 1000]
+python benchmarks/similar.py [--size 1000] [SET.json ...]
+
+A SET is a list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, and may have
+its writer's "effort". Each set is added in turn to the class's independent answers, in place of the class's own copies.
 """
 
 import argparse
@@ -24,8 +27,7 @@ from support.disguise import disguised  # noqa: E402
 from support.harness import notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
-"""A list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, its writer's
-"effort", and its "set": the detector was tuned on 1, and not on 2 or 3. Set 4 is more independent answers."""
+"""In the form of a SET. Each copy also has the number of its "set"."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
@@ -54,9 +56,23 @@ def score(course: Course, title: str, copies: list[dict]) -> bool:
     return not false and len(missed) <= len(source) / 10
 
 
-def measure(work: Path, size: int) -> bool:
+def further_set(path: Path, honest: list[dict]) -> list[dict]:
+    added = json.loads(path.read_text(encoding="utf-8"))
+    names = Counter(one["name"] for one in honest + added)
+    if twice := [name for name, count in names.items() if count > 1]:
+        sys.exit(f"{path}: these names are taken: {twice}")
+    if unknown := {one["of"] for one in added if "of" in one} - {
+        one["name"] for one in honest + added if "of" not in one
+    }:
+        sys.exit(f"{path}: no independent answer has these names: {sorted(unknown)}")
+    return added
+
+
+def measure(work: Path, size: int, further: list[Path]) -> bool:
     everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes())), random.Random(0)
-    honest = [one for one in everyone if "set" not in one]
+    honest = [one for one in everyone if "of" not in one]
+    own = {f"with model-written set {n}": [one for one in everyone if one.get("set") == n] for n in (1, 2, 3)}
+    sets = {f"with {path}": further_set(path, honest) for path in further} or own
     timed(work, *DOUBLESIX, "init", "course")
     course = Course(work / "course")
     timed(course.root, *DOUBLESIX, "release", "miniopoly")
@@ -69,7 +85,6 @@ def measure(work: Path, size: int) -> bool:
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in rng.sample(honest, 30)
     ]
-    sets = {f"with model-written set {n}": [one for one in everyone if one.get("set") == n] for n in (1, 2, 3, 4)}
     for title, added in (sets | {"with mechanical": by_machine}).items():
         enrol(course, added)
         if title in sets:
@@ -90,10 +105,11 @@ def measure(work: Path, size: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--size", type=int, default=1000, help="students in the timed class (default: 1000)")
-    size = parser.parse_args().size
+    parser.add_argument("sets", nargs="*", type=Path, metavar="SET.json", help="copies and independent answers to try")
+    options = parser.parse_args()
     adopt_orphans()  # So that every descendant's CPU time is counted.
     with tempfile.TemporaryDirectory() as work:
-        return int(not measure(Path(work), max(size, 100)))
+        return int(not measure(Path(work), max(options.size, 130), options.sets))
 
 
 if __name__ == "__main__":

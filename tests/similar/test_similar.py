@@ -137,15 +137,34 @@ def test_short_right_answers_are_alike_by_nature(course, size):
     assert found(course) == {}
 
 
-def test_a_rewritten_copy_stands_out_from_a_class_in_which_some_are_alike_by_chance(course):
+@pytest.fixture(scope="module")
+def answers():
     made_up = json.loads(lzma.decompress((ROOT / "benchmarks/similar-class.json.xz").read_bytes()))
-    answers = {one["name"]: one["answers"] for one in made_up}
+    return {one["name"]: one["answers"] for one in made_up}
+
+
+def test_a_rewritten_copy_stands_out_from_a_class_in_which_some_are_alike_by_chance(course, answers):
     alike_by_chance = ["a01", "b22", "b28", "a13", "c14", "a12", "b17", "a27", "c26", "b01", "c01"]
     for student in {*alike_by_chance, *list(answers)[:100:4], "c09", "x02"}:
         hand_in(course, student, answers[student])
     (group,) = compare(course, "miniopoly").groups
     assert group.students == ["c09", "x02"] and "how the code is built" in group.reasons["overall"]
     assert "turn" in [exhibit.title for exhibit in group.matches[0].exhibits]
+
+
+def test_one_answer_alike_by_chance_is_not_listed_and_a_weaker_likeness_needs_a_rare_mistake(course, answers):
+    for student in {*list(answers)[:100], "d15", "z17"}:  # d15's turn is like c16's, and z17 is a08's rewritten
+        hand_in(course, student, answers[student])
+    assert found(course, results=mistaken("a08", "b02")) == {}
+    (group,) = compare(course, "miniopoly", mistaken("a08", "z17")).groups
+    assert group.students == ["a08", "z17"] and "somewhat more" in group.reasons["overall"]
+    assert {"turn", "games", "their hints"} <= {exhibit.title for exhibit in group.matches[0].exhibits}
+
+
+def test_two_rewritten_copies_of_one_source_do_not_hide_each_other(course, answers):
+    for student in {*list(answers)[:100], "y15", "z07"}:
+        hand_in(course, student, answers[student])
+    assert found(course).keys() == {"c21 y15 z07"}
 
 
 def test_written_answers_match_but_not_by_quoting_the_prompt(course):

@@ -25,6 +25,7 @@ from doublesix.similar.work import OwnWork, Reader
 CAVEAT = (
     "A likeness is a reason to look, and no finding: students may share a textbook, a tutor or a lecture's example."
 )
+_TRAITS = {"code": "how the code is built", "written": "the choice of words"}
 
 
 @dataclass
@@ -116,9 +117,9 @@ class _Signs:
         self.prose = overlap.measure([work.prose for work in works], self.together, overlap.PROSE)
         self.mistakes = _rare([work.mistakes for work in works], max(2, min(5, size // 2), size // 50))
         self.outputs = _rare([work.outputs for work in works], max(5, size // 20))
-        self.strength = self.code.strength + self.prose.strength
-        self.overall = (overlap.standing_out(self.code, self.prose) >= 1) & (self.strength < ENOUGH)
-        self.strength[self.overall] = ENOUGH
+        wording, overall = self.code.strength + self.prose.strength, overlap.standing_out(self.code, self.prose)
+        self.overall = np.where(wording < ENOUGH, overall, 0)
+        self.strength = np.maximum(wording, overall)  # the same work seen twice, so neither supports the other
         for pair in self.mistakes:
             self.strength[pair] += SUPPORTS
         for pair, shared in self.outputs.items():
@@ -142,19 +143,20 @@ class _Signs:
     def _match(self, first: int, second: int) -> Match:
         pair, one, other = (first, second), self.works[first], self.works[second]
         match = Match([one.name, other.name])
+        shown = {"code": side_by_side(one.code, other.code), "written": side_by_side(one.prose, other.prose)}
         if self.overall[pair]:
-            leads = {"how the code is built": self.code.lead[pair], "the choice of words": self.prose.lead[pair]}
-            where = " and ".join(what for what, lead in leads.items() if lead > 0)
-            match.reasons["overall"] = f"They are far more like each other than like the rest of the class, in {where}."
-        for kind, found, left, right, words in [
-            ("code", self.code, one.code, other.code, "Code {} once names, layout and comments are set aside"),
-            ("written", self.prose, one.prose, other.prose, "Wording {} in the written answers"),
+            more = "far more" if self.overall[pair] == ENOUGH else "somewhat more"
+            where = " and ".join(_TRAITS[kind] for kind in shown if shown[kind]) or "many small ways"
+            match.reasons["overall"] = f"They are {more} like each other than like the rest of the class, in {where}."
+        for kind, found, words in [
+            ("code", self.code, "Code {} once names, layout and comments are set aside"),
+            ("written", self.prose, "Wording {} in the written answers"),
         ]:
             if found.strength[pair]:
                 verb = "matches" if found.strength[pair] == ENOUGH else "partly matches"
                 match.reasons[kind] = f"{words.format(verb)} ({found.share[pair]:.0%} of it, weighed by rarity)."
-            if found.strength[pair] or (self.overall[pair] and found.lead[pair] > 0):
-                match.exhibits += side_by_side(left, right)
+            if found.strength[pair] or self.overall[pair]:
+                match.exhibits += shown[kind]
         if mistakes := self.mistakes.get(pair):
             match.reasons["mistake"] = f"The same mistake, which few others make ({mistakes[0].splitlines()[0]})."
             match.exhibits.append(Exhibit("their hints", [marked(work.mistakes[mistakes[0]]) for work in (one, other)]))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from doublesix.similar.phrases import Passage, Span
 
-_PHRASES, _TRAITS = 5, 20
+_PHRASES, _TRAITS = 5, 10
 """So many of either in common are worth showing."""
 
 Marked = list[tuple[str, bool]]

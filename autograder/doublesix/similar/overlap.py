@@ -18,9 +18,13 @@ _UNSEEN = 5
 """Imagined students who share nothing, so that a phrase has some weight even in a class of two."""
 _LONG, _SAME = 80, 0.9
 """Work with an answer of so many phrases, and this share of all its phrases in another's, is one source."""
+_PLAIN = 0.8
+"""An answer with less of its own than this part of the class's mean cannot be wholly like another."""
+_FULL = 16
+"""Questions that weigh less than this together count for less, since a few answers are often alike by chance."""
 _NEXT = 2
 """How many of a student's next closest matches show what is usual for work like theirs."""
-_LEAD, _CLASS = 0.35, 100
+_LEAD, _CLASS = 0.2, 100
 """The lead that is enough in a class of so many or more. In a smaller one, the next closest is far off by chance."""
 
 
@@ -31,11 +35,9 @@ class Bar(NamedTuple):
     """Or the share of one answer."""
     phrases: int
     """And what that must weigh. A phrase that only two have weighs 1."""
-    traits: int
-    """With fewer than these, a lead counts for less, since short answers are alike by nature."""
 
 
-CODE, PROSE = Bar(0.7, 0.75, 50, 250), Bar(0.5, 0.5, 20, 60)
+CODE, PROSE = Bar(0.7, 0.75, 50), Bar(0.5, 0.5, 20)
 
 
 @dataclass
@@ -45,9 +47,10 @@ class Overlap:
     strength: Any
     share: Any
     """Of the whole work, from 0 to 1."""
-    lead: Any
-    """How much more of their traits two share with each other than with their next closest."""
-    sources: int
+    alike: Any
+    """In their traits, from 0 to 1."""
+    same: Any
+    """Whether two are one team's, or plain copies of one source."""
 
 
 def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Overlap:
@@ -71,27 +74,43 @@ def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Over
         np.maximum.at(reach, whose, np.minimum(shares / min(least + caution, _SAME), shared / bar.phrases))
     reach = np.maximum(reach, reach.T)
     strength = np.select([reach >= 1, reach >= _NEARLY], [ENOUGH, SUPPORTS])
-    return Overlap(strength, np.maximum(shares, shares.T), _lead(works, labels, bar), sources)
+    return Overlap(strength, np.maximum(shares, shares.T), _alike(works, labels), together | copies)
 
 
 def standing_out(code: Overlap, prose: Overlap) -> Any:
-    """The two leads together, as a part of the bar. A written answer that is all new does not clear copied code."""
-    bar = _LEAD * np.sqrt(_CLASS / min(code.sources, _CLASS))
-    return (code.lead + np.maximum(prose.lead, 0)) / bar
+    """The strength of the two leads together. A written answer that is all new does not clear copied code."""
+    found = code.strength + prose.strength >= ENOUGH
+    for _ in range(2):  # a copy that is found no longer hides the next of the same source
+        sources = connected_components(code.same | found, directed=False)[0]
+        bar = _LEAD * np.sqrt(_CLASS / min(sources, _CLASS))
+        lead = _lead(code.alike, code.same | found) + np.maximum(_lead(prose.alike, prose.same | found), 0)
+        found |= lead >= bar
+    return np.select([found, lead >= bar / 2], [ENOUGH, SUPPORTS])
 
 
-def _lead(works: Sequence[Sequence[Passage]], labels: Any, bar: Bar) -> Any:
-    traits = _matrix([{trait for passage in work for trait in passage.traits} for work in works], {})
-    shared = (traits @ sparse.diags(np.sqrt(_rarity(traits, labels))) @ traits.T).toarray()
-    sizes = np.sqrt(np.maximum(shared.diagonal(), 1))
-    alike = shared / sizes / sizes[:, None]
+def _lead(alike: Any, same: Any) -> Any:
+    """How much more alike two are than they are like their next closest."""
+    labels = connected_components(same, directed=False)[1]
     one_each = np.unique(labels, return_index=True)[1]
     others = np.where(labels[:, None] == labels, 0, alike)[:, one_each]
     closest = np.sort(others)[:, -1 - _NEXT : -1].sum(axis=1) / _NEXT
-    usual = (closest + closest[:, None]) / 2
-    room = np.sqrt(np.maximum(1 - usual, 0.1))  # for a lead, of which work in a common style has less
-    length = np.minimum(traits.sum(axis=1) / bar.traits, 1)
-    return (alike - usual) / room * np.minimum(length, length[:, None])
+    return alike - (closest + closest[:, None]) / 2
+
+
+def _alike(works: Sequence[Sequence[Passage]], labels: Any) -> Any:
+    """The share of their traits that two have in common, answer by answer.
+
+    A question weighs only the root of its answers' size, since one unusual idea makes many traits at once.
+    """
+    total, weights = np.zeros((len(works), len(works))), []
+    for title in dict.fromkeys(passage.title for work in works for passage in work if passage.traits):
+        answers = [[passage.traits for passage in work if passage.title == title] for work in works]
+        traits = _matrix([set[str]().union(*answer) for answer in answers], {})
+        shared = (traits @ sparse.diags(np.sqrt(_rarity(traits, labels))) @ traits.T).toarray()
+        sizes = shared.diagonal()
+        weights.append(np.sqrt(sizes.mean()))
+        total += weights[-1] * shared / np.maximum(np.sqrt(np.outer(sizes, sizes)), _PLAIN * sizes.mean())
+    return total / max(sum(weights), _FULL)
 
 
 def _rarity(rows: Any, labels: Any) -> Any:

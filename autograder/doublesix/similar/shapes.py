@@ -5,22 +5,19 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
-from itertools import pairwise
 from typing import Any
 
 from doublesix.repair import code
 
-_OPPOSITE = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
-_UNORDERED = {"BinOp Add", "BinOp Mult", "BoolOp And", "BoolOp Or", "Compare Eq", "Compare NotEq", "Call"}
-_GUARDS = 6
-"""The most enclosing conditions that a statement is known by."""
+_OPPOSITE: dict[type, type] = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
+_UNORDERED = {"BinOp Add", "BinOp Mult", "BoolOp And", "BoolOp Or", "Compare Eq", "IfExp", "Call"}
 
 
 def shapes(source: str) -> set[str]:
     """Code that is not Python, or is too deep or has numbers too long to write out, has none."""
     try:
         tree = deepcopy(code.parse(source))  # which is cached
-        return set(_Shapes(_Plain().visit(tree)).within(tree, [])) if tree else set()
+        return set(_Shapes(_Plain().visit(tree)).within(tree, "")) if tree else set()
     except (RecursionError, ValueError):
         return set()
 
@@ -34,34 +31,43 @@ class _Shapes:
                 case ast.Assign([target, *_], value) | ast.For(target, value) | ast.comprehension(target, value):
                     for name in getattr(target, "elts", [target]):
                         self.values[getattr(name, "id", "")].append(value)
-                case ast.arg(name) | ast.AugAssign(ast.Name(name)):
+                case ast.arg(name):
                     self.values[name].append(node)
         self.once = {name: one for name, (one, *more) in self.values.items() if isinstance(one, ast.expr) and not more}
 
-    def within(self, node: ast.AST, guards: list[str]) -> Iterator[str]:
-        """Each piece to three depths, each value with its uses, and each statement with what guards and follows it."""
-        if isinstance(node, ast.expr | ast.stmt | ast.keyword) and not isinstance(node, ast.Name):
-            yield from (self.shape(node, depth, inline=True) for depth in (1, 2, 3))
-            for name in (part.id for part in _parts(node) if isinstance(part, ast.Name)):
-                yield from (f"{self.shape(value, 2)} into {self.shape(node, 1)}" for value in self.values.get(name, []))
+    def within(self, node: ast.AST, guard: str) -> Iterator[str]:
+        """Each piece to three depths, and each statement with the condition that it is under."""
+        if isinstance(node, ast.expr | ast.stmt | ast.keyword):
+            yield from (self.shape(node, depth) for depth in (1, 2, 3))
         if isinstance(node, ast.stmt):
-            yield from (f"{self.shape(node, depth)} if {guards[-_GUARDS:]}" for depth in (1, 2))
-            yield f"{self.shape(node, 3, inline=True)} under {guards[-1:]}"
+            yield from (f"{self.shape(node, depth)} under {guard}" for depth in (2, 3))
         for field, value in [("terms", [*_parts(node)])] if isinstance(node, ast.BinOp) else ast.iter_fields(node):
-            children = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, ast.AST)]
-            inner = guards
-            if field in ("body", "orelse"):
-                yield from (f"{self.shape(one, 2)} then {self.shape(other, 2)}" for one, other in pairwise(children))
-                if isinstance(node, ast.If | ast.IfExp | ast.While):
-                    inner = [*guards, f"{field} {self.shape(node.test, 2)}"]
-            for child in children:
-                yield from self.within(child, inner)
+            inner = guard
+            if field in ("body", "orelse") and isinstance(node, ast.If | ast.While):
+                inner = self.condition(node.test, field == "body")
+            for child in value if isinstance(value, list) else [value]:
+                if isinstance(child, ast.AST) and not isinstance(child, ast.Name):
+                    yield from self.within(child, inner)
 
-    def shape(self, node: ast.AST, depth: int, inline: bool = False) -> str:
-        """A named constant stands for its value, and with `inline` so does any name that is given a value once."""
+    def condition(self, test: ast.expr, holds: bool, named: bool = False) -> str:
+        """The same however it is turned round."""
+        match test:
+            case ast.Name(name) if name in self.once and not named:
+                return self.condition(self.once[name], holds, named=True)
+            case ast.UnaryOp(ast.Not(), operand):
+                return self.condition(operand, not holds, named)
+            case ast.BoolOp(op, parts):
+                return f"{isinstance(op, ast.And) == holds} {sorted(self.condition(p, holds, named) for p in parts)}"
+            case ast.Compare(left, [ast.Lt()], [right]):
+                return self.condition(ast.Compare(right, [ast.LtE()], [left]), not holds)
+            case ast.Compare(_, [sign]) if type(sign) in _OPPOSITE:
+                holds = not holds
+        return f"{holds} {self.shape(test, 2)}"
+
+    def shape(self, node: ast.AST, depth: int) -> str:
+        """A name that is given a value once stands for that value."""
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            value = self.once.get(node.id, node)
-            node = value if inline or _is_literal(value) else node
+            node = self.once.get(node.id, node)
         match node:
             case ast.Name(name):
                 return name if name in vars(builtins) and name not in self.values else "$"
@@ -71,7 +77,7 @@ class _Shapes:
                 return name
         if not depth and not _is_literal(node):
             return "$"
-        parts = [self.shape(part, max(depth - 1, 0), inline) for part in _parts(node)]
+        parts = [self.shape(part, max(depth - 1, 0)) for part in _parts(node)]
         label = _label(node)
         return f"{label}({' '.join(sorted(parts) if label in _UNORDERED else parts)})"
 
@@ -81,7 +87,7 @@ def _label(node: ast.AST) -> str:
         case ast.Attribute(_, name) | ast.keyword(str(name)):
             return f".{name}"
     operators = [node.op] if hasattr(node, "op") else getattr(node, "ops", [])
-    return " ".join(type(one).__name__ for one in (node, *operators))
+    return " ".join(_OPPOSITE.get(type(one), type(one)).__name__ for one in (node, *operators))
 
 
 def _is_literal(node: ast.AST) -> bool:
@@ -110,16 +116,10 @@ class _Plain(ast.NodeTransformer):
                 return ast.Tuple(items, ast.Load())
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                 return [ast.Assign([target], value) for target, value in zip(targets, values, strict=False)]
-            case ast.Assign([ast.Name(name) as target], ast.BinOp(ast.Name(same), op, value)) if name == same:
-                return ast.AugAssign(target, op, value)
+            case ast.AugAssign(ast.Name(name) as target, op, value):
+                return ast.Assign([target], ast.BinOp(ast.Name(name, ast.Load()), op, value))
             case ast.Compare(left, [ast.Gt()], [ast.Constant(int(number))]) if number:
                 return ast.Compare(ast.Constant(number + 1), [ast.LtE()], [left])
             case ast.Compare(left, [ast.Gt() | ast.GtE() as sign], [right]):
                 return ast.Compare(right, [ast.Lt() if isinstance(sign, ast.Gt) else ast.LtE()], [left])
-            case ast.If(ast.Compare(_, [sign]) as test, body, other) | ast.IfExp(
-                ast.Compare(_, [sign]) as test, body, other
-            ):
-                if other and type(sign) in _OPPOSITE:
-                    test.ops = [_OPPOSITE[type(sign)]()]
-                    vars(node).update(body=other, orelse=body)
         return node

@@ -23,6 +23,7 @@ from doublesix.grading.assignment import Assignment
 from doublesix.grading.submission import mark
 from doublesix.notebooks import templates, worked
 from doublesix.repair import code, identify, reading, repair
+from doublesix.repair.answers import FOR_MARKER
 
 QUICKSTART = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide" / "source" / "ps1"
 
@@ -47,7 +48,9 @@ def assert_whole(notebook, name):
     nbformat.validate(notebook)
     MetadataValidator().validate_nb(notebook)
     graded = [cell for cell in template(name).graded.cells if tag(cell)]
-    assert [(c.cell_type, c.metadata) for c in notebook.cells if tag(c)] == [(c.cell_type, c.metadata) for c in graded]
+    for cell, master in zip(filter(tag, notebook.cells), graded, strict=True):
+        ours = {"doublesix": {"stand_in": True}} if cell.source == FOR_MARKER else {}
+        assert (cell.cell_type, cell.metadata) == (master.cell_type, {**master.metadata, **ours})
     answers = {tag(cell).get("grade_id"): cell.source for cell in worked.answered(template(name)).cells}
     ran, owed, masters = [], [], iter(graded)
     for cell in notebook.cells:

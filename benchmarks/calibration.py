@@ -26,6 +26,7 @@ from doublesix.assignments.miniopoly.probes.game_loop import OWN_GAMES
 from doublesix.assignments.miniopoly.rules import GAMES, SQUARES, Rules
 from doublesix.checking import Seen, chance, covers, same_distribution
 from doublesix.checking.comparisons.estimates import mean_range, quantile_range
+from doublesix.checking.comparisons.intervals import _unlike
 
 LEVEL = 0.05
 TRIALS, MISSES = 100, 1
@@ -167,6 +168,11 @@ def stock() -> Iterator[Test]:
 
         return rejects
 
+    def width(rng: Rng, error: float, alpha: float) -> bool:
+        """The worst correct case: half of the intervals are below the least width allowed."""
+        with chance.allowing(2 * alpha):
+            return bool(_unlike("f", 0.9 * (1 - error) * rng.lognormal(0, 0.04, 200), (0.9, 1.2)))
+
     larger, high = "the scale is {} too large", "too high by {}"
     for name, rejects, error in [
         (
@@ -208,6 +214,7 @@ def stock() -> Iterator[Test]:
         ("covers, a 90% interval", interval(0.9, -1), "{} too narrow"),
         ("covers, a 96% interval", interval(0.96, 1), "{} too wide"),
         ("covers, a slow 90% interval, 50 calls", interval(0.9, -1, 50), "{} too narrow"),
+        ("covers, widths beside `like`", width, "{} below the least width"),
     ]:
         yield Test(name, level, rejects, error)
 

@@ -27,7 +27,7 @@ from support.disguise import disguised  # noqa: E402
 from support.harness import notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
-"""In the form of a SET. Each copy also has the number of its "set"."""
+"""In the form of a SET. All but the first 130 also have the number of their "set"."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
@@ -70,8 +70,8 @@ def further_set(path: Path, honest: list[dict]) -> list[dict]:
 
 def measure(work: Path, size: int, further: list[Path]) -> bool:
     everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes())), random.Random(0)
-    honest = [one for one in everyone if "of" not in one]
-    own = {f"with model-written set {n}": [one for one in everyone if one.get("set") == n] for n in (1, 2, 3)}
+    honest = [one for one in everyone if "set" not in one]
+    own = {f"with model-written set {n}": [one for one in everyone if one.get("set") == n] for n in (1, 2, 3, 4)}
     sets = {f"with {path}": further_set(path, honest) for path in further} or own
     timed(work, *DOUBLESIX, "init", "course")
     course = Course(work / "course")

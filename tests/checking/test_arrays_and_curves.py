@@ -187,6 +187,25 @@ def test_a_histogram(code, score):
     holds(rulings(draw(code), judge)[0], score)
 
 
+@pytest.mark.parametrize(("bins", "score"), [(19, 0.5), (20, 1)])
+def test_a_histogram_may_need_so_many_bins(bins, score):
+    judge = observes(plot(), array("waits"))(lambda case: checking.right_histogram(*case.evidence, fewest_bins=20))
+    holds(rulings(draw(f"ax.hist(waits, {bins})"), judge)[0], score)
+
+
+@pytest.mark.parametrize(("own", "score"), [(lambda x: x / 10, 1), (lambda x: 1, 0), (lambda x: [][x], 0)])
+def test_a_constant_or_broken_function_of_the_students_carries_nothing(own, score):
+    names = draw("ax.plot(x, x / 10); ax.plot(x, 1 + 0 * x)")
+    holds(ruling(names, plot(), lambda drawn: right_curve(drawn, WAIT, over=(0, 10), own=own)), score)
+    holds(ruling({"a": [1, 1]}, array("a"), lambda a: right_array(a, [1, 2], own=[1, 1])), 0)
+
+
+def test_a_column_under_another_name_is_named_as_missing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "d.csv").write_text("won,length\n1,2\n")
+    holds(ruling({}, column("bets", "d.csv"), lambda bets: right_array(bets, [2])), 0, "has no column `bets`")
+
+
 def test_the_vocabulary_loads_no_heavy_library():
     code = "import sys, doublesix.checking; print({'scipy', 'pandas', 'matplotlib'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

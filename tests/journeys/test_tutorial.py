@@ -1,7 +1,9 @@
-"""docs/tutorial.md, followed as it is written."""
+"""docs/tutorial.md, followed as it is written, and the assignment in docs/example."""
 
 import json
 import re
+import runpy
+import shutil
 import subprocess
 import sys
 
@@ -15,6 +17,7 @@ from support.small import marks_of
 from doublesix.course.folder import Course
 
 TEXT = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+EXAMPLE_TESTS = runpy.run_path(str(ROOT / "docs/example/tests/test_waiting.py"))
 BLOCK = r":\n\n```(\w+)\n(.*?)\n```"
 
 
@@ -62,3 +65,13 @@ def test_the_tutorial_adds_an_assignment_that_both_graders_mark_alike(tmp_path, 
     ours = marks_of(Course(tmp_path), "birthday")
     assert stock(tmp_path, "autograde", "birthday", "--force").returncode == 0
     assert marks_of(Course(tmp_path), "birthday") == ours
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLE_TESTS if name.startswith("test_")])
+def test_the_example_passes_its_own_tests(name, monkeypatch):
+    monkeypatch.chdir(ROOT / "docs/example")
+    EXAMPLE_TESTS[name]()
+
+
+def test_the_example_releases_as_it_is(tmp_path):
+    assert small.cli(shutil.copytree(ROOT / "docs/example", tmp_path / "course"), "release") == 0

@@ -28,7 +28,7 @@ ANSWER = f"# Mine\n\n$p = {' + '.join(['0.123456'] * 30)}$ {'w' * 200}\n\n{WIDE}
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
     root = tmp_path_factory.mktemp("quiz")
-    task = cell("task", "Read-only", "Be tidy.\n\n" + SCHEME.format("A secret scheme."), 1, markdown=True)
+    task = cell("task", "Read-only", "## Style\n\nBe tidy.\n\n" + SCHEME.format("A secret scheme."), 1, markdown=True)
     task.metadata.nbgrader.task = True
     rubric = SCHEME.format("- 2 points: counts $6$ ways\n- 1 point: compares with eight")
     cells = [
@@ -89,13 +89,22 @@ def test_a_page_shows_the_questions_the_rubric_and_why_a_mark_was_changed(course
     def texts(selector):
         return [" ".join(found.get_text().split()) for found in page.select(selector)]
 
-    assert texts("h2") == ["The total", "The reason"]
+    assert texts("h2") == ["The total", "The reason", "Style"]
     assert texts(".asked") == ["Add them up.", "Why is 7 likeliest?", "Be tidy."]
     assert texts(".work h4") == ["Edited", "Added", "Mine"]
     assert texts(".rubric") == ["✓ Earned counts 6 ways 2 / 2 ✗ Missed compares with eight 0 / 1"]
     assert texts(".remark .prose") == ["Only a slip of the pen.", "Compare P(8)."] and texts(".remark math") == ["P(8)"]
     assert "3 / 4 A marker changed this mark. The check gave 0" in texts(".box.partial")[0]
     assert not any(secret in str(page) for secret in ["secret scheme", "model answer", "total == 7"])
+
+
+def test_a_markers_words_reach_the_student_as_typed(course):
+    typed = "2*3*4 in __init__, <b>, a<b & C:\\*.csv\n\n> 0.5 is wrong\n\n# 1\n\n- 2\n\n7. Then\n---"
+    give(course, "why", 2, comment=typed)
+    give(course, "total_test", 3, why="See `a*b` and https://example.org/a_b_c")
+    reason, comment = BeautifulSoup(written(course).read_bytes(), "html.parser").select(".remark .prose")
+    assert comment.get_text().split() == typed.split()
+    assert (reason.code.string, reason.a["href"]) == ("a*b", "https://example.org/a_b_c")
 
 
 @pytest.mark.parametrize(

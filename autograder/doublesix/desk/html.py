@@ -1,7 +1,5 @@
 """The desk's pages, from the files in page/. Their policy lets only our own scripts run, and loads nothing."""
 
-import base64
-import hashlib
 from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
@@ -10,6 +8,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from doublesix.pages import markup
+from doublesix.pages.html import script_policy
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 
@@ -17,9 +16,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-ur
 def desk_page(data: Mapping[str, Any], store: str, home: str = "") -> str:
     """`store` is the script that keeps the marks: "served" or "packed"."""
     scripts = [_read(f"{name}.js") for name in ("dom", store, "marks", "queue", "view", "dialogs", "marking", "keys")]
-    digests = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
-    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
-    policy = f"{_POLICY}; script-src {allowed}" + "; connect-src 'self'" * (store == "served")
+    policy = f"{_POLICY}; {script_policy(*scripts)}" + "; connect-src 'self'" * (store == "served")
     return _render("desk.html", policy=policy, data=data, scripts=scripts, home=home)
 
 

@@ -90,7 +90,7 @@ class Prompts:
 
 def _names(cell: NotebookNode) -> list[tuple[str, str]]:
     """What a prompt can be known by, the surest first."""
-    if cell.cell_type != "markdown" or is_solution(cell) or is_task(cell):
+    if cell.cell_type != "markdown" or is_solution(cell):
         return []
     names = {"grade_id": cell_id(cell), "source": cell.source, "id": cell.get("id", "")}
     return [name for name in names.items() if name[1]]
@@ -125,7 +125,7 @@ def _write_pages(course: Course, result: Result, prompts: Mapping[str, Prompts],
     for name, notebook in templates.read_notebooks(folder).items():
         checks = [check for check in result.checks if check.notebook == name]
         sections = _sections(notebook, folder, prompts.get(name, Prompts([])), checks, comments.get(name, {}))
-        values = {"sections": sections, "marks": marks, "prose": markup.prose, "markup_style": markup.STYLE}
+        values = {"sections": sections, "marks": marks, "markup": markup}
         write_atomically(page_path(course, result, name), render("feedback.html", result=result, name=name, **values))
     _prepare_for_exchange(course, result)
 
@@ -156,7 +156,7 @@ def _sections(
         section = sections[-1]
         if prompt:
             section.ask(prompt.html)
-        if is_task(cell):
+        elif is_task(cell):
             section.ask(markup.cell(cell, folder))
         own = not is_locked(cell) and (key or cell.source.strip()) and not (prompt and prompt.source == cell.source)
         if own or is_task(cell):

@@ -1,5 +1,7 @@
 """Filling the page templates. Every value is escaped, and the pages' policy forbids scripts and the network."""
 
+import base64
+import hashlib
 import re
 from typing import Any
 
@@ -29,6 +31,12 @@ def _students(count: int, doing: str = "") -> str:
 
 
 _templates.filters.update(points=lambda value: f"{round(value, 2):g}", message=_message, students=_students)
+
+
+def script_policy(*scripts: str) -> str:
+    """The clause of a Content-Security-Policy that lets just these run."""
+    digests = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
+    return "script-src " + " ".join(f"'sha256-{digest}'" for digest in digests)
 
 
 def render(template: str, **values: Any) -> str:

@@ -26,6 +26,9 @@ STYLE = Markup((files("doublesix.pages") / "templates" / "markup.css").read_text
 
 _renderer = mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True)  # all is cleaned afterwards
 _markdown = mistune.create_markdown(renderer=_renderer, plugins=["table", "strikethrough", "url"])
+_as_typed = mistune.create_markdown(renderer=mistune.HTMLRenderer(allow_harmful_protocols=True), plugins=["url"])
+_as_typed.block.rules = ["fenced_code", "blank_line"]
+_as_typed.inline.rules = [rule for rule in _as_typed.inline.rules if rule not in ("emphasis", "escape", "inline_html")]
 _lexer, _formatter = PythonLexer(stripnl=False), HtmlFormatter(linenos="inline", cssclass="code")
 _FORMULA = re.compile(
     rf"""(?=[`~$\\])(?:
@@ -36,10 +39,17 @@ _FORMULA = re.compile(
 _SLOT = re.compile(r"zqslot(\d+)z")
 
 
-def prose(markdown: str, attachments: Mapping[str, Any] = {}, folder: Path | None = None) -> Markup:
+def remark(text: str) -> Markup:
+    """A marker's words. They have no preview, so "2*3*4" and "> 0.5" stay as typed; formulas, code and links work."""
+    return prose(text, parser=_as_typed)
+
+
+def prose(
+    markdown: str, attachments: Mapping[str, Any] = {}, folder: Path | None = None, parser: mistune.Markdown = _markdown
+) -> Markup:
     """`folder` holds the pictures that are linked by their path."""
     try:
-        return _Prose(attachments, folder).of_markdown(markdown)
+        return _Prose(attachments, folder).of_markdown(markdown, parser)
     except (safe.TooIntricate, RecursionError):
         note = Markup('<span class="left-out">This is too long or too deeply nested to format.</span>')
         return Markup('<div class="prose">{}<pre>{}</pre></div>').format(
@@ -95,7 +105,7 @@ class _Prose:
         self.room = pictures.LARGEST_MB * 1e6 * 4 / 3
         self.in_code = 0
 
-    def of_markdown(self, text: str) -> Markup:
+    def of_markdown(self, text: str, parser: mistune.Markdown) -> Markup:
         text = pictures.PASTED.sub(self._set_aside, _SLOT.sub(self._set_aside, text.replace("\r\n", "\n")))
         safe.require_modest(text)
         for name in self.attachments:
@@ -103,7 +113,7 @@ class _Prose:
         text = _FORMULA.sub(
             lambda found: self._set_aside(found) if found["formula"] or found["dollar"] else found[0], text
         )
-        return self._finish(safe.spell_out(str(_markdown(text.encode(errors="replace").decode()))))
+        return self._finish(safe.spell_out(str(parser(text.encode(errors="replace").decode()))))
 
     def of_html(self, text: str) -> Markup:
         return self._finish(_SLOT.sub(self._set_aside, text))

@@ -1,7 +1,5 @@
 """The instructor's page on a class: what needs a person, how the marks fell, who made which mistake, and every mark."""
 
-import base64
-import hashlib
 import os
 import statistics
 from collections import defaultdict
@@ -15,7 +13,7 @@ from doublesix.course.folder import Course
 from doublesix.files import write_atomically
 from doublesix.grading.results import CheckResult, Result
 from doublesix.pages.feedback import page_path, write_feedback
-from doublesix.pages.html import render
+from doublesix.pages.html import render, script_policy
 from doublesix.similar import CAVEAT, Survey
 
 BINS = 10
@@ -89,9 +87,8 @@ def write_report(
     for name, results in classes.items():
         write_feedback(course, name, results)
     summaries = [_summarise(course, name, results, path.resolve().parent) for name, results in classes.items()]
-    html = render("report.html", summaries=summaries, similar=similar, caveat=CAVEAT, script=SCRIPT)
-    digest = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
-    write_atomically(path, html.replace("default-src 'none';", f"default-src 'none'; script-src 'sha256-{digest}';", 1))
+    values = {"similar": similar, "caveat": CAVEAT, "script": SCRIPT, "policy": script_policy(SCRIPT)}
+    write_atomically(path, render("report.html", summaries=summaries, **values))
 
 
 def _summarise(course: Course, name: str, results: Sequence[Result], base: Path) -> Summary:

@@ -93,7 +93,7 @@ def test_somebody_elses_mark_by_hand_is_left_and_named(course, capsys):
     [
         ("zed total_test 1 --why x", "no submission from 'zed'"),
         ("new total_test 1 --why x", "Run `doublesix grade`"),
-        ("bo total 1 --why x", "choose from: total_test, why"),
+        ("bo totl 1 --why x", "choose from: total_test, why"),
         ("bo total_test 4.5 --why x", "from 0 to 4"),
         ("bo total_test -1 --why x", "from 0 to 4"),
         ("bo total_test nan --why x", "not a number of points"),
@@ -107,3 +107,8 @@ def test_a_bad_call_is_refused_and_changes_nothing(course, call, told, capsys):
     quiz.hand_in(course, "new")
     assert cli(course.root, "override", "quiz", *call.split()) == 1 and told in capsys.readouterr().err
     assert not Marking(course, "quiz").history()
+
+
+def test_a_check_can_be_named_as_the_report_shows_it(course):
+    assert cli(course.root, "override", "quiz", "ana", "total", "1", "--why", "We agreed.") == 0
+    assert standings(course, "quiz")[0].checks[0].score == 1

@@ -53,7 +53,9 @@ def _key(check: CheckResult) -> Key:
 
 
 def _find(checks: list[CheckResult], name: str) -> CheckResult:
+    """The pages leave `_test` off a check's id."""
     found = [check for check in checks if name in (check.id, _key(check))]
+    found = found or [check for check in checks if f"{name}_test" in (check.id, _key(check))]
     if len(found) > 1:
         raise Refusal(f"Several notebooks have a check {name!r}; choose from: {', '.join(map(_key, found))}.")
     if not found:

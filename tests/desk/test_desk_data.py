@@ -17,6 +17,7 @@ from doublesix.desk.order import by_likeness
 from doublesix.desk.outline import outline
 from doublesix.errors import Refusal
 from doublesix.notebooks.cells import cell_id, is_test
+from doublesix.pages import markup
 from doublesix.release import draft, publish
 
 
@@ -149,3 +150,10 @@ def test_any_nbgrader_assignment_can_be_marked(tmp_path):
     assert desk.work(ana["submission"], WHY)["findings"][0]["score"] == 4
     assert not desk.give([ana | {"points": 0.5}], "Mo")[0]["conflict"]
     assert marking.points(course, "extra/loop") == {"ana": 0.5}
+
+
+def test_an_answer_is_shown_as_written_and_not_as_it_was_rewritten_for_the_formgrader(group):
+    desk, written = Desk(group, "quiz"), "Since $a<b$ <script>x</script> ![](attachment:gone.png)"
+    marking.hand_in(group, "st-dan", "7", f"Well.\n\n{written}")
+    marking.grade(group, student="st-dan")
+    assert desk.work(entries(desk, WHY)["dan"]["submission"], WHY)["answer"] == [markup.prose(f"Well.\n\n{written}")]

@@ -138,6 +138,38 @@ def test_one_key_marks_a_right_answer_and_no_page_is_loaded(marker):
     assert sorted({*marker.saved(MORE).values()}) == [0, 1.5] and marker.page.evaluate("window.same")
 
 
+def test_typed_points_lead_on_to_other_keys_and_a_slip_or_an_undo_takes_back_just_one_thing(marker):
+    marker.open("more", "gus")
+    marker.press("r")
+    marker.sees("#hint", "Nobody has written one")
+    marker.press("a")
+    marker.sees("#hint", "Nobody else has")
+    marker.press("2 Escape")
+    marker.type("12")
+    marker.sees("#hint", "from 0 to 2")
+    assert marker.saved(MORE) == {"gus": 2}
+    marker.press("Escape 1 c")
+    marker.type("Half.")
+    marker.press("Enter")
+    assert (marker.saved(MORE), marker.state("st-gus", MORE).comment) == ({"gus": 1}, "Half.")
+    marker.press("Shift+F Shift+F u")
+    marker.sees("#hint", "Undone")
+    assert marker.saved(MORE) == {"gus": 1}
+    place = marker.page.inner_text("#place")
+    marker.press("0 n")
+    assert marker.saved(MORE) == {"gus": 0} and marker.page.inner_text("#place") != place
+
+
+@pytest.mark.parametrize("first", ["comment", "points"])
+def test_one_markers_comment_and_anothers_points_both_outlive_a_conflict(marker, first):
+    marker.open("why", "dan")
+    quiz.mark(marker.course, "st-dan", "why", *([2] if first == "points" else [None, None, "k"]))
+    marker.press("c k Enter" if first == "points" else "1")
+    marker.sees("#notices", "Yours: 2 of 3, “k”")
+    marker.press("t")
+    assert (marker.saved(), marker.state("st-dan").comment) == ({"dan": 2}, "k")
+
+
 def test_items_comments_groups_and_undo(marker):
     marker.open("why", "ana")
     marker.sees("#notices", "One mark for 2 students")
@@ -284,6 +316,7 @@ def test_a_pack_is_marked_closed_opened_again_and_merged(marker, tmp_path):
     again.sees("#hint", "Everything is marked")
     with again.page.expect_download() as download:
         again.press("d")
+    again.sees("#status", "7 marks in your latest file: send it back")
     assert not asked and not away.errors + again.errors and again.page.evaluate("window.ran") is None
 
     quiz.mark(course, "st-gus", "why", 0.5)

@@ -94,10 +94,11 @@ def test_conflicts_are_listed_and_wait_in_the_desk_and_the_rest_is_applied(group
     marking.hand_in(group, "st-dan", "7", "Something else.")
     marking.grade(group, student="st-dan")
     files = sent(group, data, "Mo", ana=2, dan=2, eve=2, fay=2, gus=9), sent(group, data, "Jo", eve=1, fay=2)
-    for _ in range(2):
+    for counts in "applied: 1. Known already: 0", "applied: 0. Known already: 2":
         capsys.readouterr()
         assert merged(group, *files) == 1
-        said = capsys.readouterr().err
+        printed, said = capsys.readouterr()
+        assert f"{counts}. Not applied: 5." in printed
         for line in "ana.*marked it differently", "dan.*answer.*changed", "eve.*Jo.*disagree", "eve.*Mo", "gus.*more":
             assert re.search(line, said)
         assert points(group, WHY) == {"ana": 1, "fay": 2}

@@ -25,7 +25,7 @@ _AGAIN = "Ask the marker to press “Save my marks as a file” in their pack, a
 class Tally:
     applied: int = 0
     known: int = 0
-    """They were in the gradebook already, or were merged before."""
+    """They were in the gradebook already, or were merged before and no longer wait."""
     gone: list[PackMark] = field(default_factory=list)
     waiting: dict[tuple[str, Key], list[Merged]] = field(default_factory=dict)
     """All that wait in the desk, from earlier merges too."""
@@ -38,13 +38,13 @@ def merge(desk: Desk, paths: Sequence[Path]) -> Tally:
     marks = [mark for path in paths for mark in _read(path, desk.assignment, students)]
     before = {_sender(one.mark): one for one in offers.load(desk.course, desk.assignment)}
     latest = {_sender(mark): mark for mark in sorted(marks, key=lambda mark: mark.when)}
-    cells, earlier = defaultdict(list), {}
+    cells, earlier, repeated = defaultdict(list), {}, set()
     for sender, mark in latest.items():
         student = students.get(mark.submission, "")
         if student not in records.marks or mark.key not in records.marks[student].cells:
             tally.gone.append(mark)
         elif sender in before and before[sender].mark.when >= mark.when:
-            tally.known += 1
+            repeated.add(sender)
         else:
             cells[student, mark.key].append(mark)
             earlier[sender] = before.pop(sender, None)
@@ -73,6 +73,7 @@ def merge(desk: Desk, paths: Sequence[Path]) -> Tally:
         before |= {_sender(mark): Merged(mark, reasons[_sender(mark)], *after) for mark in sent}
     offers.save(desk.course, desk.assignment, [*before.values()])
     tally.waiting = offers.waiting([*before.values()], records)
+    tally.known += len(repeated - {_sender(one.mark) for cell in tally.waiting.values() for one in cell})
     return tally
 
 

@@ -13,13 +13,14 @@ from nbgrader.utils import is_grade, is_solution
 from doublesix.course import saved_results, submissions
 from doublesix.course.folder import Course
 from doublesix.course.gradebook import Key, key_of
+from doublesix.course.provenance.by_hand import stands_in
 from doublesix.desk.outline import MarkedPart
 from doublesix.errors import Problem, Refusal
 from doublesix.grading.cell_scores import read_checks
 from doublesix.grading.results import CheckResult
 from doublesix.notebooks.cells import cell_id, check_line, is_test
+from doublesix.notebooks.formgrader import restore
 from doublesix.pages import markup
-from doublesix.repair.answers import FOR_MARKER
 
 _KEPT = 20_000
 
@@ -90,7 +91,7 @@ class Works:
         if part.test and found:  # a check may name its part
             own = next((at for at, cell in enumerate(master) if cell_id(cell) == found[0].part), own)
         answer, about = [] if own is None else placed.pop(own, []), part.about
-        if lost := any(cell.source == FOR_MARKER for cell in answer):
+        if lost := any(map(stands_in, answer)):
             about = sorted(placed)
         subject = [cell for at in about for cell in placed.pop(at, []) if _worth_showing(cell, master[at])]
         if part.test and not check_line(master[part.place]):
@@ -111,7 +112,7 @@ class Works:
         """Without nbformat's validation, which takes ten times as long as reading."""
         path = self.course.path("autograded", self.assignment, student) / f"{name}.ipynb"
         try:
-            return nbformat.v4.reads(path.read_bytes())
+            return restore(nbformat.v4.reads(path.read_bytes()))
         except FileNotFoundError:
             if path.parent.exists():
                 return NotebookNode(cells=[])

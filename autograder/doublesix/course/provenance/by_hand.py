@@ -40,7 +40,7 @@ def bases(
     found = {}
     for check in (check for check in checks if check.notebook in notebooks):
         cells = [cell for cell in notebooks[check.notebook].cells if not is_locked(cell) or is_solution(cell)]
-        own = [cell for cell in cells if cell_id(cell) == check.part and not _stands_in(cell)]
+        own = [cell for cell in cells if cell_id(cell) == check.part and not stands_in(cell)]
         work = own or [cell for cell in cells if not is_grade(cell)]
         prose = unquote("\n".join(cell.source for cell in work if cell.cell_type == "markdown"))
         linked = [folder / name for name in names if name not in given and _links_to(prose, name)]
@@ -52,7 +52,7 @@ def bases(
     return found
 
 
-def _stands_in(cell: NotebookNode) -> bool:
+def stands_in(cell: NotebookNode) -> bool:
     """Repair put it where a written answer is missing."""
     return cell.metadata.get("doublesix") == {"stand_in": True} or cell.source == _UNTAGGED_STAND_IN
 

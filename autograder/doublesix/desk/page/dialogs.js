@@ -7,12 +7,13 @@ function tell(title, ...content) {
   ui.dialog.showModal();
 }
 
-function grid(rows) {
-  return el("table", {}, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell)))));
+function grid(rows, attributes = {}) {
+  return el("table", attributes, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell)))));
 }
 
 /** Typing narrows the `choices`, the arrows move among them, and Enter takes the first or the one in focus. */
-function pick(title, choices, none) {
+function pick(title, choices, none = "There are none.") {
+  if (!choices.length) throw new Error(none);
   const list = el("div", { class: "choices" });
   const search = el("input", { type: "search", autofocus: "", placeholder: "Type to narrow, Enter to take", "aria-label": "Narrow the list" });
   const button = ({ text, aside, run }) => {
@@ -24,7 +25,7 @@ function pick(title, choices, none) {
   };
   search.oninput = () => {
     const found = choices.filter(({ text, aside }) => `${text} ${aside}`.toLowerCase().includes(search.value.toLowerCase()));
-    list.replaceChildren(...(choices.length ? found.map(button) : [el("p", { class: "soft" }, none)]));
+    list.replaceChildren(...found.map(button));
   };
   search.oninput();
   const onkeydown = (event) => {

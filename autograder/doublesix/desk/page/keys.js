@@ -5,6 +5,7 @@ const onShow = () => Boolean(queue.entry);
 const conflicted = () => onShow() && Boolean(marks.waiting.get(queue.entry.id)?.conflict);
 const offered = () => onShow() && queue.offers(queue.entry).length > 0;
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→" };
+const AFTER_POINTS = ["c", "r", "n", "a"]; // keys that work from the box of points too
 
 const ACTIONS = {
   full: { key: "f", label: "Full marks", help: "Full marks, and on to the next. With Shift, stay", run: () => give(allOrNothing(true)) && moveOn() },
@@ -13,7 +14,7 @@ const ACTIONS = {
   score: { key: "p", help: "Type the points", run: () => [ui.score.focus(), ui.score.select()] },
   words: { key: "c", help: "Write a comment, or the reason for an override", run: () => ui.words.focus() },
   reuse: { key: "r", label: "Reuse", help: "Reuse a comment or a reason", run: reuse },
-  undo: { key: "u", label: "Undo", help: "Undo", when: () => true, run: () => (undoing.length ? undoing.pop().run() : (view.hint = "There is nothing to undo.")) },
+  undo: { key: "u", label: "Undo", help: "Undo", when: () => true, run: undo },
   withdraw: { key: "w", label: "Withdraw", help: "Withdraw the mark", run: () => give({ points: null, items: null, why: "" }) },
   keep: { key: "k", label: "Let it stand", help: "Let the gradebook's mark stand", when: canKeep, run: keep },
   take: { key: "t", help: "In a conflict, take the other mark", when: () => conflicted() || offered(), run: take },
@@ -97,6 +98,7 @@ function setScope(mistake) {
 
 function widen() {
   const options = [...ui.scope.options];
+  if (options.length < 2) throw new Error("Nobody else has both this named mistake and this mark. Press A before the mark is saved.");
   setScope(options[(ui.scope.selectedIndex + 1) % options.length].value);
 }
 
@@ -108,7 +110,7 @@ function turn(by) {
 
 function go() {
   const choice = ({ id, title, kind, done, total }) => ({ text: title, aside: kind === "automatic" ? "automatic" : `${done} / ${total}`, run: () => queue.open(id) });
-  pick("Questions and queues", queue.all.filter((one) => one.total).map(choice), "There are none.");
+  pick("Questions and queues", queue.all.filter((one) => one.total).map(choice));
 }
 
 function list() {
@@ -118,7 +120,7 @@ function list() {
     const about = [queue.kind === "person" && queue.parts[entry.key].title, ...entry.mistakes].filter(Boolean);
     return { text: [view.name(entry), ...about].join(" · "), aside, run: () => queue.show(entry) };
   };
-  pick("The answers", queue.entries.map(choice), "There are none.");
+  pick("The answers", queue.entries.map(choice));
 }
 
 function reuse() {
@@ -129,7 +131,7 @@ function reuse() {
   }
   const add = (text) => give({ [field]: [currentMark()[field].trim(), text].filter(Boolean).join("\n\n") });
   const choices = [...uses].sort((one, other) => other[1] - one[1]).map(([text, n]) => ({ text, aside: `× ${n}`, run: () => add(text) }));
-  pick("Reuse a comment", choices, "Nobody has written one on this part yet. Press C at the desk to write the first.");
+  pick("Reuse a comment", choices, "Nobody has written one on this part yet. Press C to write the first.");
 }
 
 async function showHistory() {
@@ -173,7 +175,7 @@ function help() {
   const digits = [el("span", {}, keycap("1"), " to ", keycap("9"), ", ", keycap("0")), "Give or take away an item. With no rubric, type the points"];
   const rows = Object.values(ACTIONS).filter((action) => action.key && exists(action)).map((action) => [keycap(action.key), action.help]);
   const shifted = [el("span", {}, el("kbd", {}, "Shift"), " and a digit"), "Every item but that one, and on to the next"];
-  tell("Keys", grid([digits, shifted, ...rows]));
+  tell("Keys", grid([digits, shifted, ...rows], { class: "keys" }));
 }
 
 /** In the two fields, Enter finishes and Escape leaves. */
@@ -193,7 +195,9 @@ function keyInField(event) {
 document.onkeydown = (event) => {
   const { target, ctrlKey, metaKey, altKey } = event;
   if (ui.dialog.open || event.defaultPrevented || (target === ui.scope && event.key.length > 1)) return;
-  if (target === ui.score || target === ui.words) return keyInField(event);
+  const afterPoints = target === ui.score && AFTER_POINTS.includes(event.key) && !(ctrlKey || metaKey || altKey);
+  if (afterPoints && !Number.isNaN(typedPoints())) ui.work.focus();
+  else if (target === ui.score || target === ui.words) return keyInField(event);
   let key = event.key.length > 1 ? event.key : event.key.toLowerCase();
   if ((ctrlKey || metaKey) && key === "z") key = "u";
   else if ((ctrlKey || metaKey || altKey) && !(altKey && "[]".includes(key))) return; // some keyboards need AltGr for those
@@ -213,7 +217,7 @@ async function start() {
   for (const button of document.querySelectorAll("[data-do]")) wire(button, button.dataset.do);
   ui.score.oninput = () => attempt(typeScore);
   ui.words.oninput = () => attempt(() => give({ [wordsField()]: ui.words.value }, "words"));
-  ui.words.onblur = ui.score.onblur = () => marks.send();
+  ui.words.onblur = ui.score.onblur = leaveField;
   ui.scope.onchange = () => attempt(() => setScope(ui.scope.value));
   ui.dialog.onclose = () => document.activeElement === document.body && ui.work.focus();
   window.onbeforeunload = (event) => void (marks.ready().length && event.preventDefault());

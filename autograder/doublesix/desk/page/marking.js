@@ -14,10 +14,11 @@ function give(change, typing = "") {
   if (queue.opening || !queue.work(queue.entry)?.answer) throw new Error("That came before the answer, so nothing was marked.");
   const { id, entry, group } = queue;
   const before = group.map((one) => [one, marks.of(one.id), marks.waiting.get(one.id)?.draft]);
-  if (!typing || undoing.at(-1)?.typing !== `${typing} ${entry.id}`) {
+  const mark = { ...currentMark(), ...change };
+  const matters = !alike(mark, currentMark()) || !queue.done(entry);
+  if (matters && (!typing || undoing.at(-1)?.typing !== `${typing} ${entry.id}`)) {
     undoing.push({ typing: `${typing} ${entry.id}`, run: () => restore(id, entry, before) });
   }
-  const mark = { ...currentMark(), ...change };
   const overrides = currentPart().test && mark.automatic !== null && mark.points !== null;
   const unexplained = overrides && !mark.why.trim();
   const wordsAlone = !("points" in change) && (mark.stale || (currentPart().test && mark.points === null));
@@ -32,6 +33,17 @@ function give(change, typing = "") {
     ui.words.focus();
   }
   return !draft;
+}
+
+/** What is typed on coming back to a field is undone by itself. Leaving the window is not leaving the field. */
+function leaveField({ target }) {
+  if (undoing.length && target !== document.activeElement) undoing.at(-1).typing = "";
+  marks.send();
+}
+
+function undo() {
+  view.hint = undoing.length ? "Undone. This is how it was before." : "There is nothing to undo.";
+  return undoing.pop()?.run();
 }
 
 async function restore(id, entry, before) {
@@ -68,11 +80,17 @@ function allOrNothing(all) {
   return ids.length ? byItems(all ? ids : []) : { points: all ? currentMark().maximum : 0, items: null };
 }
 
+/** Null if the box is empty, and NaN if it holds no mark. */
+function typedPoints() {
+  const text = ui.score.value.trim().replace(",", ".");
+  if (!text) return null;
+  return /^\d*\.?\d*$/.test(text) && Number(text) <= currentMark().maximum ? Number(text) : NaN;
+}
+
 /** Returns false, with a hint, if what is typed is no mark. */
 function typeScore() {
-  const text = ui.score.value.trim().replace(",", ".");
-  const points = text ? Number(text) : null;
-  if (text && !(/^\d*\.?\d*$/.test(text) && points <= currentMark().maximum)) {
+  const points = typedPoints();
+  if (Number.isNaN(points)) {
     view.hint = `“${ui.score.value}” is not saved: a mark here is a number from 0 to ${figure(currentMark().maximum)}.`;
     if (undoing.at(-1)?.typing === `score ${queue.entry.id}`) undoing.pop().run(); // the 1 of a 12 is no mark either
     return false;

@@ -5,6 +5,14 @@ const decided = ({ points, items, comment, why }) => ({ points, items, comment, 
 const alike = (one, other) => JSON.stringify(decided(one)) === JSON.stringify(decided(other));
 const settled = (entry, mark) => !mark.stale && (mark.points !== null || !entry.needs);
 
+/** For a conflict: a comment alone leaves the other marker's points, and points alone leave their comment. */
+function combined(mine, theirs) {
+  const { base, comment } = mine;
+  if (!base || theirs?.answer !== mine.answer) return mine;
+  if (comment === base.comment) return { ...mine, comment: theirs.comment };
+  return alike(mine, { ...base, comment }) ? { ...mine, ...decided(theirs), comment } : mine;
+}
+
 const marks = {
   known: new Map(), // what the store last said
   seen: new Map(), // the version and answer that this marker has looked at, which a change must still match
@@ -35,14 +43,14 @@ const marks = {
   },
 
   look(id) {
-    const { version, answer } = this.known.get(id);
-    this.seen.set(id, { version, answer });
+    const known = this.known.get(id);
+    this.seen.set(id, { version: known.version, answer: known.answer, base: decided(known) });
   },
 
   /** `more` may make it a `draft`, or an `undo`, which says whether the mark was stale. */
   change({ id, submission, key }, queue, mark, more = {}) {
-    const { version, answer, conflict } = this.waiting.get(id) ?? this.seen.get(id);
-    this.keep({ id, submission, key, queue, ...decided(mark), version, answer, conflict, made: Date.now(), ...more });
+    const { version, answer, base, conflict } = this.waiting.get(id) ?? this.seen.get(id);
+    this.keep({ id, submission, key, queue, ...decided(mark), version, answer, base, conflict, made: Date.now(), ...more });
   },
 
   keep(change) {
@@ -92,7 +100,7 @@ const marks = {
     const latest = this.waiting.get(sent.id);
     this.savedAt.set(sent.id, ++this.saves);
     if (mark) this.known.set(sent.id, mark);
-    if (conflict) return latest && this.keep({ ...latest, conflict });
+    if (conflict) return latest && this.keep({ ...combined(latest, mark), conflict });
     this.look(sent.id);
     if (latest === sent) this.drop(sent.id);
     else if (latest) this.keep({ ...latest, ...this.seen.get(sent.id) });

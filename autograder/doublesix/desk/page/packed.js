@@ -15,7 +15,8 @@ const store = {
 
   standing() {
     const unsent = [...given.values()].filter((mark) => mark.when > (settings.get("sent") ?? "")).length;
-    return unsent ? ["partial", `${count(unsent, "mark")} kept in this browser, and in no file yet`] : ["passed", "Nothing to send"];
+    if (unsent) return ["partial", `${count(unsent, "mark")} kept in this browser, and in no file yet`];
+    return ["passed", given.size ? `${count(given.size, "mark")} in your latest file: send it back` : "No marks yet"];
   },
 
   async queue(id) {

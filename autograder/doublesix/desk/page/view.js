@@ -19,7 +19,7 @@ const view = {
     if (conflicted() || offered()) ui.moves.firstElementChild.hidden = true; // the notice has it, beside both marks
     if (!entry) return this.empty();
     const [part, mark] = [queue.parts[entry.key], marks.of(entry.id)];
-    draw(ui.title, entry.key, () => [part.title, el("small", {}, ` ${part.section}`)]);
+    draw(ui.title, entry.key, () => [`${part.title} `, el("small", {}, part.section)]);
     const place = `${this.name(entry)} · ${queue.entries.indexOf(entry) + 1} of ${queue.entries.length}`;
     draw(ui.place, place, () => place);
     draw(ui.prompt, entry.key, () => part.prompt && formatted(part.prompt));

@@ -22,6 +22,7 @@ MAX_BYTES = 64_000_000
 UNREADABLE = -1
 TRUTH = dict.fromkeys(["true", "t", "yes", "y"], 1) | dict.fromkeys(["false", "f", "no", "n"], 0)
 
+_POINT_GROUPS = re.compile(r"\s*-?[1-9]\d{0,2}(\.\d{3})+(,\d*)?\s*")
 _SEPARATORS = ",;\t| "
 _HEADER_WITHIN = 20  # lines
 _DECIMAL_COMMA, _INDEXED = re.compile(r"^-?\d+,\d", re.M), re.compile(r"1,.*\s+2,.*\s+3,")
@@ -65,6 +66,10 @@ class Table:
         """A column of numbers, or of nothing but words for true and false. None if it holds anything else."""
         at = self.columns[name]
         texts, codes = self._texts(at), self.cells[at].codes
+        if self.separator != "," and any(grouped := [_POINT_GROUPS.fullmatch(text) for text in texts]):
+            every = (text for other in range(len(self.cells)) for text in self._texts(other))
+            if any(re.fullmatch(r"\s*-?[\d.]+,\d+\s*", text) for text in every):  # its decimals have commas
+                texts = [text.replace(".", "") if found else text for text, found in zip(texts, grouped, strict=True)]
         for values in ([real(text, self.separator) for text in texts], [TRUTH.get(key(text)) for text in texts]):
             if not np.array([value is None for value in values])[codes].any():
                 return np.array(values, float)[codes]
@@ -187,7 +192,7 @@ def real(text: str, separator: str = ",") -> float | None:
     """A comma is a decimal point, unless it groups thousands in a file of commas."""
     grouped = separator == "," and re.fullmatch(r"\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?\s*", text)
     try:
-        return float(text.replace(",", "" if grouped else "."))
+        return float(re.sub(r"(?<=\d)[\xa0\u202f](?=\d{3})", "", text).replace(",", "" if grouped else "."))
     except ValueError:
         return None
 

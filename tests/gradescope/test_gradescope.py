@@ -313,7 +313,24 @@ def test_a_fault_of_ours_is_not_shown_as_an_earned_zero():
         CheckResult("a_test", "a", "error", 0, 5, "", "n"),
         CheckResult("essay", "essay", "manual", 0, 2, "", "n"),
     ]
-    results = to_gradescope(Result("s", "n", 7, checks), "hidden")
+    results = to_gradescope(Result("s", "n", 7, checks), "visible")
     assert [test["name"] for test in results["tests"]] == ["a (not marked: the autograder failed)"]
-    assert "not a mark for your work" in results["output"]
+    assert "not a mark for your work" in results["tests"][0]["output"]
     assert "2 points are marked by hand" in results["output"]
+
+
+@pytest.mark.parametrize("visibility", ["after_due_date", "after_published", "hidden"])
+def test_what_shows_at_once_is_the_same_for_right_and_wrong_work(visibility):
+    checks = [
+        CheckResult("a_test", "a", "passed", 5, 5, "Correct.", "n"),
+        CheckResult("a_test", "a", "failed", 0, 5, "No.", "n"),
+        CheckResult("a_test", "a", "error", 0, 5, "", "n", doubt="It is smudged.", certain=1),
+        CheckResult("a_test", "a", "error", 0, 5, "", "n", fault="Traceback"),
+    ]
+    pages = [to_gradescope(Result("s", "n", 5, [check]), visibility) for check in checks]
+    assert len({page["output"] for page in pages}) == 1
+    for page in pages:
+        shown = {test["visibility"] for test in page["tests"]}
+        assert "visible" not in shown and shown != {"hidden"}  # with only hidden tests, Gradescope shows the total
+    assert [page["extra_data"]["needs_instructor"] for page in pages] == [False, False, True, True]
+    assert pages[2]["tests"][0]["name"] == "a (needs a look)"

@@ -79,7 +79,8 @@ def test_a_judge_may_doubt_and_what_is_certain_counts_on_gradescope_and_under_nb
     hand_in(sums, "a")
     page = to_gradescope(grade_course(sums).results[0], "hidden")
     assert page["score"] == 3 and page["extra_data"]["needs_instructor"]
-    assert "NEEDS A LOOK: double. It is smudged." in page["output"] and "needs a look" in page["tests"][1]["name"]
+    assert page["tests"][1]["name"] == "double (double_test) (needs a look)"
+    assert "NEEDS A LOOK. It is smudged." in page["tests"][1]["output"]
     assert "sums/double_test" in marks_of(sums, "sums")["a"].unmarked
     assert stock(sums.root, "autograde", "sums", "--force").returncode == 0
     assert marks_of(sums, "sums")["a"].total == 3

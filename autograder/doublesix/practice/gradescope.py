@@ -33,7 +33,7 @@ class UploadHints:
         files: Sequence[Path],
         others: Sequence[Assignment],
     ) -> None:
-        """They take the place of all that `page` shows at once, since a doubt there would be a hint without a limit."""
+        """They take the place of all that `page` shows at once, as they list the repairs too."""
 
         def run() -> Hints:
             if time.monotonic() - self.started > SLOW_SECONDS:

@@ -65,11 +65,12 @@ def test_two_marks_for_one_person_are_neither_added_nor_chosen_from(term, capsys
 
 
 @pytest.mark.parametrize("titles", [("Dice", "Cards"), ("HW 1", "HW 2")])
-def test_one_sheet_gets_all_its_columns(term, titles):
+def test_one_sheet_gets_all_its_columns(term, titles, capsys):
     (term.root / "sheet.csv").write_bytes(SHEET.format(*titles, "", "", "").encode("utf-16"))
     columns = ["--column", titles[0], "--column", titles[1]] * (titles[0] == "HW 1")
     assert cli(term.root, "export", "dice", "cards", "--into", "sheet.csv", *columns) == 0
     assert (term.root / "sheet-filled.csv").read_bytes() == SHEET.format(*titles, 20, 3, 14).encode("utf-16")
+    assert capsys.readouterr().out.endswith("Wrote sheet-filled.csv\n")
 
 
 @pytest.mark.parametrize(("columns", "words"), [(["HW 1"], "once for each"), (["HW 1", "HW 1"], "the same column")])

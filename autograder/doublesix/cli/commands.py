@@ -13,7 +13,7 @@ import sysconfig
 from pathlib import Path
 
 from doublesix.cli import terminal
-from doublesix.cli.terminal import note, say, table
+from doublesix.cli.terminal import counted, note, say, table
 from doublesix.course import starter
 from doublesix.course.folder import Course
 from doublesix.errors import Refusal
@@ -141,7 +141,7 @@ def practice(assignment: str, download: Path | None, tries: int, watch: bool) ->
             raise Refusal("--watch is for nbgrader's exchange: leave out either it or the download.")
         with Pool(runner_for(course, download)) as pool:
             output = answer_download(Tutor(course, assignment, pool.runner, tries), pool, download, tell)
-        say(f"Packed {len(outcomes)} pages in {course.show(output)}")
+        say(f"Packed {counted(len(outcomes), 'page')} in {course.show(output)}")
         return "fault" not in outcomes
     if os.name == "nt":
         raise Refusal("nbgrader's exchange does not run on Windows: give a download of drafts.")
@@ -162,7 +162,7 @@ def practice(assignment: str, download: Path | None, tries: int, watch: bool) ->
     if not finished:  # only a new process forgets the checks that this one has imported
         note(f"{assignment} has changed, so practice starts afresh.")
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
-    say(f"Answered {len(outcomes)} drafts. Students get their hints with Fetch Feedback.")
+    say(f"Answered {counted(len(outcomes), 'draft')}. Students get their hints with Fetch Feedback.")
     return "fault" not in outcomes
 
 
@@ -183,8 +183,9 @@ def collect(
     table(["file", "student", "outcome"], [[row.file, row.student or "", row.outcome] for row in collected.rows])
     for sentence in collected.notes:
         say(sentence)
-    senders = "1 student" if len(collected.students) == 1 else f"{len(collected.students)} students"
-    say(f"{collected.system}: work from {senders}. Next: doublesix grade {assignment}")
+    say(
+        f"{collected.system}: work from {counted(len(collected.students), 'student')}. Next: doublesix grade {assignment}"
+    )
     return collected.ok
 
 
@@ -223,7 +224,7 @@ def feedback(assignments: list[str], zip: str | None, student: str | None) -> bo
         table(["assignment", "students", "still to mark", "pages in"], rows)
         well = terminal.troubles([result for results in classes.values() for result in results])
         for packed in [pack_feedback(course, name, zip, student) for name in classes] if zip else []:
-            say(f"Packed {packed.count} pages in {course.show(packed.path)}")
+            say(f"Packed {counted(packed.count, 'page')} in {course.show(packed.path)}")
             table(["not packed", "why"], list(packed.skipped.items()))
             well &= not packed.skipped
     return well
@@ -259,6 +260,8 @@ def export(
         tell(f"{row.student}: {row.outcome}" if row.student else row.outcome)
     for line in exported.summary.splitlines():
         tell(line)
+    if exported.path:
+        say(f"Wrote {exported.path}")
     return exported.ok
 
 

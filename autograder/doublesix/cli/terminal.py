@@ -37,6 +37,10 @@ def note(line: str, details: str = "") -> None:
         print(_plain(one), file=sys.stderr)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def as_json(entries: list[dict[str, Any]]) -> None:
     print(json.dumps(entries, indent=1))
 

@@ -17,7 +17,9 @@ from doublesix.checking.spoilers import no_spoilers
 from doublesix.course.released import released_assignment
 from doublesix.pages.html import render
 from doublesix.practice.hints import NoHints, _without_secrets, find_hints
-from doublesix.practice.tries import Reply
+from doublesix.practice.tries import Reply, reply_to
+
+PLAIN, OURS = "Sums (test 1 of 2)", "Sums (test 2 of 2)"
 
 
 def hints_on(name, answers, folder):
@@ -46,6 +48,13 @@ def test_the_built_in_assignments_need_one_run(name):
     assert not _without_secrets(harness.built(name))[1]
 
 
+def test_written_answers_that_are_still_to_do_are_named_by_their_headings(tmp_path):
+    assignment = harness.built("demere")
+    nbformat.write(assignment.templates["demere"].released, tmp_path / "draft.ipynb")
+    reply = reply_to([tmp_path / "draft.ipynb"], assignment, [], [], 0, None)
+    assert reply.blank == ["(a) Introduction", "(f) Header and comments"]
+
+
 PRYING = """
 import inspect
 def double(x):
@@ -58,17 +67,17 @@ double(0)
 def test_a_draft_cannot_carry_a_hidden_test_out(sums):
     hints = hints_on_sums(sums, double=PRYING)
     assert set(re.findall(r"pried \d+ \d+", str(hints))) == {"pried 0 0"}
-    assert told(hints) == {"plain_test": ("failed", ""), "double_test": ("failed", "")}
+    assert told(hints) == {PLAIN: ("failed", ""), OURS: ("failed", "")}
 
 
 def test_an_instructors_judge_is_silent_until_it_is_allowed_to_speak(sums, tmp_path):
-    assert told(hints_on_sums(sums, formula="x * x")) == {"plain_test": ("passed", ""), "double_test": ("partial", "")}
+    assert told(hints_on_sums(sums, formula="x * x")) == {PLAIN: ("passed", ""), OURS: ("partial", "")}
     course = type(sums)(sums.root.rename(tmp_path / "another"))  # the first one's judges stay imported
     (course.checks / "sums/judges.py").write_text(
         "from doublesix.checking import Verdict, spoiler\nHINTS = True\n"
         "def double(case):\n    return Verdict(0, f'double(3) is {case.evidence[3]}{spoiler(\", not 6\")}.')\n"
     )
-    assert told(hints_on_sums(course, formula="x * x"))["double_test"] == ("failed", "double(3) is 9.")
+    assert told(hints_on_sums(course, formula="x * x"))[OURS] == ("failed", "double(3) is 9.")
 
 
 def test_a_faulty_check_gives_no_hints_at_all(sums):
@@ -159,5 +168,5 @@ def test_no_hint_holds_an_answer(name, wrong, tmp_path):
 def test_no_hint_holds_an_entry_of_pi(tmp_path):
     (cell,) = [cell for cell in harness.notebook("monopoly").cells if cell.id == "jail"]
     hints = hints_on("monopoly", {"jail": f"{cell.source}\npi_jail[[5, 25]] += 0.004, -0.003"}, tmp_path)
-    status, message = told(hints)["jail_test"]
+    status, message = told(hints)["(b) Go To Jail (test 1 of 2)"]
     assert status == "partial" and "entry 5" in message and "0.0" not in message

@@ -53,14 +53,15 @@ def desk(sums, tmp_path):
     return Desk(sums, tmp_path)
 
 
-def test_from_a_draft_to_hints_and_then_to_real_feedback(desk):
+def test_from_a_draft_to_hints_and_then_to_real_feedback(desk, capsys):
     desk.submit("x")
     desk.submit("x * x")
     inbound = tree(desk.exchange / "maths/inbound")
     assert cli(desk.root, "practice", "sums") == 0
+    assert "Answered 1 draft." in capsys.readouterr().out
     assert desk.nbgrader("list", "--cached").count("feedback ready to be fetched") == 1
     (page,) = desk.fetch()
-    assert "double: partly right" in page and "2 of 3" in page
+    assert "Sums (test 2 of 2): partly right" in page and "2 of 3" in page
     assert {path.stat().st_mode & 0o777 for path in desk.exchange.glob("maths/feedback/*")} == {0o644}
     assert tree(desk.exchange / "maths/inbound") == inbound and not (desk.root / "submitted").exists()
 

@@ -48,17 +48,18 @@ def canvas(course, data, name="quiz.ipynb", *options, status=0):
 
 def test_only_new_code_costs_a_try(course):
     first = canvas(course, draft(course, 5))
-    assert "Tries left: 2 of 3" in first and "total: not right yet" in first
+    assert "Tries left: 2 of 3" in first and "quiz.ipynb: not right yet" in first
     again = canvas(course, draft(course, "5\n", why="YOUR ANSWER HERE"), "renamed.ipynb")
-    assert "Tries left: 2 of 3" in again and "total: not right yet" in again and "still to do:</b> why" in again
+    assert "Tries left: 2 of 3" in again and "quiz.ipynb: not right yet" in again
+    assert "still to do:</b> quiz.ipynb" in again
     cut = canvas(course, draft(course, 6)[:300])
     assert "Tries left: 2 of 3" in cut and "<p>quiz.ipynb " in cut and "cannot read" in cut
     assert "Tries left: 1 of 3" in canvas(course, draft(course, 6))
     assert "Tries left: 0 of 3" in canvas(course, draft(course, 8))
     past = canvas(course, draft(course, 7))
-    assert "no tries left" in past and "total:" not in past
-    assert "total: not right yet" in canvas(course, draft(course, 5))
-    assert "total: right so far" in canvas(course, draft(course, 7), "quiz.ipynb", "--tries", 4)
+    assert "no tries left" in past and "quiz.ipynb:" not in past
+    assert "quiz.ipynb: not right yet" in canvas(course, draft(course, 5))
+    assert "quiz.ipynb: right so far" in canvas(course, draft(course, 7), "quiz.ipynb", "--tries", 4)
 
 
 def test_a_changed_module_is_new_code_and_a_changed_output_is_not(course):
@@ -75,7 +76,7 @@ def test_after_a_release_the_same_draft_gets_new_hints_for_nothing(course):
     assert "not right yet" in canvas(course, draft(course, 8), "quiz.ipynb", "--tries", 1)
     quiz.release(course, target=8)
     page = canvas(course, draft(course, 8), "quiz.ipynb", "--tries", 1)
-    assert "total: right so far" in page and "0 of 1" in page
+    assert "quiz.ipynb: right so far" in page and "0 of 1" in page
 
 
 def test_a_fault_costs_nothing_and_only_the_instructor_reads_it(course, monkeypatch, capsys):
@@ -111,7 +112,7 @@ def test_other_systems_know_a_student_whatever_the_file_is_called(course, name, 
 
 def test_the_latest_attempt_is_the_draft(course):
     files = {"doejane_101_5001_quiz.ipynb": draft(course, 5), "doejane_101_5002_quiz-1.ipynb": draft(course, 7)}
-    assert "total: right so far" in send(course, files)["feedback_101_5002_quiz-hints.html"]
+    assert "quiz.ipynb: right so far" in send(course, files)["feedback_101_5002_quiz-hints.html"]
 
 
 def test_gradescope_counts_by_the_earlier_results(course, monkeypatch):
@@ -134,7 +135,7 @@ def test_gradescope_counts_by_the_earlier_results(course, monkeypatch):
         patch.setattr(gradescope, "SLOW_SECONDS", -1)
         assert "could not give hints" in upload(7)
     assert "0 of 2" in upload(6)
-    assert "no tries left" in (past := upload(7)) and "total:" not in past
+    assert "no tries left" in (past := upload(7)) and "quiz.ipynb:" not in past
 
 
 def test_options_that_contradict_each_other_are_refused(course, capsys):
@@ -153,4 +154,4 @@ def test_the_zip_shows_hints_at_once_and_keeps_the_marks_hidden(course):
         done = subprocess.run([sys.executable, "-m", "doublesix.cli.autograder", root], capture_output=True, check=True)
     hints, total = json.loads(done.stdout)["tests"]
     assert (hints["visibility"], total["visibility"]) == ("visible", "after_published")
-    assert "total: not right yet" in hints["output"] and "0 of 1" in hints["output"]
+    assert "quiz.ipynb: not right yet" in hints["output"] and "0 of 1" in hints["output"]

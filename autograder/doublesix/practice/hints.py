@@ -6,7 +6,8 @@ holds no hidden test. If there are any, a second run has them, and gives nothing
 
 import copy
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,20 +53,39 @@ def find_hints(runner: Runner, assignment: Assignment, files: Sequence[Path], re
         raise NoHints(fault)
     statuses = {(check.notebook, check.id): check.status for check in real.checks}
     checks = {(check.notebook, check.id): check for check in told.result.checks}
-    hints = Hints([], [])
+    hints, titles = Hints([], []), titles_of(told.notebooks, assignment, _is_marked_test, "test")
     for name, section, cell in _cells(told.notebooks, assignment):
-        if is_test(cell) and points(cell):
+        if _is_marked_test(cell):
             status, check = statuses[name, cell_id(cell)], checks[name, cell_id(cell)]
             status = "blank" if UNANSWERED in check.mistakes and status == "failed" else status
             speaks = status == check.status != "passed" and _may_speak(check, cell, assignment)
             message = (check.doubt or check.message) if speaks else ""
-            hints.parts.append({"section": section, "name": check.id, "status": status, "message": message})
+            hints.parts.append({"section": "", "name": titles[name, check.id], "status": status, "message": message})
         else:
             for error in _errors(cell):
                 if error.ename != "NotImplementedError" or error.evalue:
                     lacks = error.ename == "ModuleNotFoundError"
                     hints.failures.append({"section": section, "text": error_text(error), "lacks_library": lacks})
     return hints
+
+
+def titles_of(
+    notebooks: dict[str, NotebookNode], assignment: Assignment, wanted: Callable[[NotebookNode], bool], noun: str
+) -> dict[tuple[str, str], str]:
+    """By notebook and id, which students never see: each wanted cell's heading, and its place among others there."""
+    sections = defaultdict(list)
+    for name, section, cell in _cells(notebooks, assignment):
+        if wanted(cell):
+            sections[section or f"{name}.ipynb"].append((name, cell_id(cell)))
+    return {
+        key: f"{section} ({noun} {place} of {len(keys)})" if len(keys) > 1 else section
+        for section, keys in sections.items()
+        for place, key in enumerate(keys, 1)
+    }
+
+
+def _is_marked_test(cell: NotebookNode) -> bool:
+    return is_test(cell) and points(cell) > 0
 
 
 def _mark(runner: Runner, assignment: Assignment, files: Sequence[Path]) -> Marked:

@@ -14,7 +14,7 @@ from doublesix.course.submissions import files_in
 from doublesix.errors import Problem
 from doublesix.grading.assignment import Assignment
 from doublesix.notebooks.cells import cell_id
-from doublesix.practice.hints import Hints, NoHints
+from doublesix.practice.hints import Hints, NoHints, titles_of
 from doublesix.repair import Repaired, repair
 
 
@@ -56,9 +56,7 @@ def reply_to(
     reply = Reply("no tries left", allowed, len(works))
     try:
         repaired = repair(files, assignment.templates, {other.name: other.templates for other in others})
-        cells = [cell for notebook in repaired.notebooks.values() for cell in notebook.cells]
-        written = [cell for cell in cells if is_grade(cell) and is_solution(cell)]
-        reply.repairs, reply.blank = repaired.notes, [cell_id(c) for c in written if determine_grade(c)[0] == 0]
+        reply.repairs, reply.blank = repaired.notes, _blank(repaired, assignment)
         work, release = _work(repaired, files, assignment), release_digest(assignment)
         if known := [one for one in earlier if (one.work, one.release) == (work, release)]:
             reply.outcome, reply.hints = "unchanged", Hints(*known[-1].hints)
@@ -77,6 +75,12 @@ def release_digest(assignment: Assignment) -> str:
     checks = files_in(assignment.checks, ["__pycache__", ".ipynb_checkpoints"]) if assignment.checks else []
     notebooks = [template.graded for template in assignment.templates.values()]
     return _digest(notebooks, [*assignment.data.values(), *checks])
+
+
+def _blank(repaired: Repaired, assignment: Assignment) -> list[str]:
+    titles = titles_of(repaired.notebooks, assignment, lambda cell: is_grade(cell) and is_solution(cell), "answer")
+    cells = {(name, cell_id(cell)): cell for name, notebook in repaired.notebooks.items() for cell in notebook.cells}
+    return [title for key, title in titles.items() if determine_grade(cells[key])[0] == 0]
 
 
 def _work(repaired: Repaired, files: Sequence[Path], assignment: Assignment) -> str:

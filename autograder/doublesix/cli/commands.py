@@ -183,9 +183,8 @@ def collect(
     table(["file", "student", "outcome"], [[row.file, row.student or "", row.outcome] for row in collected.rows])
     for sentence in collected.notes:
         say(sentence)
-    say(
-        f"{collected.system}: work from {counted(len(collected.students), 'student')}. Next: doublesix grade {assignment}"
-    )
+    senders = counted(len(collected.students), "student")
+    say(f"{collected.system}: work from {senders}. Next: doublesix grade {assignment}")
     return collected.ok
 
 

@@ -60,7 +60,7 @@ def find_hints(runner: Runner, assignment: Assignment, files: Sequence[Path], re
             status = "blank" if UNANSWERED in check.mistakes and status == "failed" else status
             speaks = status == check.status != "passed" and _may_speak(check, cell, assignment)
             message = (check.doubt or check.message) if speaks else ""
-            hints.parts.append({"section": "", "name": titles[name, check.id], "status": status, "message": message})
+            hints.parts.append({"name": titles[name, check.id], "status": status, "message": message})
         else:
             for error in _errors(cell):
                 if error.ename != "NotImplementedError" or error.evalue:

@@ -51,6 +51,8 @@ ODDITIES = [
     lambda: decimal.Decimal("sNaN"),
     lambda: fractions.Fraction(10**400, 3),
     lambda: [[]] + [[0] * 10**5] * 10**5,
+    lambda: [[[0] * 1000] * 1000] * 1000,
+    lambda: range(10**9),
     lambda: (1 / n for n in [0]),
     lambda: [1e308, -1e308],
     lambda: 1e308,

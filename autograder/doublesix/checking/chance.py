@@ -4,6 +4,7 @@ The bounds are exact or conservative, never asymptotic: a normal or chi-squared 
 seven decimal places into its tail.
 """
 
+import bisect
 import itertools
 import math
 from collections.abc import Iterator
@@ -59,8 +60,10 @@ def outlier(counts: ArrayLike, trials: ArrayLike, p: ArrayLike, alpha: float) ->
 
 def estimate_range(p: float, trials: int, alpha: float) -> tuple[float, float]:
     """Where a share of successes falls, but for `alpha`, when it estimates `p` from this many trials."""
-    likely = np.flatnonzero(tail(np.arange(trials + 1), trials, p) > alpha)
-    return int(likely[0]) / trials, int(likely[-1]) / trials
+    counts, middle = range(int(trials) + 1), round(min(max(p, 0), 1) * trials)
+    first = bisect.bisect(counts, False, hi=middle, key=lambda count: float(tail(count, trials, p)) > alpha)
+    beyond = bisect.bisect(counts, False, lo=middle, key=lambda count: float(tail(count, trials, p)) <= alpha)
+    return first / trials, (beyond - 1) / trials
 
 
 def alike(one: NDArray[np.float64], other: NDArray[np.float64], alpha: float) -> bool:

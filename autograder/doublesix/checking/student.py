@@ -4,7 +4,7 @@ import ast
 import math
 import re
 import reprlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set, ValuesView
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -127,6 +127,9 @@ def as_number(value: Any) -> float | None:
     if type(value) is int and abs(value) < 2**63:
         return float(value)
     try:
+        for _ in range(4):  # NumPy opens no set, and would unpack a long range or nest of lists in full
+            if isinstance(value, Sequence | Set | ValuesView) and not isinstance(value, str | bytes):
+                (value,) = value
         item = np.asarray(value).item()
         if isinstance(item, str | bytes | bool):
             return None

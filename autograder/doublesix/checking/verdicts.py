@@ -59,7 +59,7 @@ class Doubt(Exception):
     """Raised by a probe or a judge that cannot tell: the part waits for a person. The student reads the reason too."""
 
     def verdict(self, share: float = 0.0) -> Verdict:
-        return Verdict(share, "", doubt=str(self))
+        return Verdict(share, "", doubt=str(self) or "The check gave no reason.")
 
 
 Finding = Verdict | Mistake | Doubt | Iterable["Finding"] | None
@@ -134,7 +134,8 @@ class Case:
         """The mistake, at no cost if an earlier check has named it."""
         if not self.named(mistake):
             return mistake
-        return Mistake(f"{mistake.message} (This has cost points already, and costs no more here.)", mistake.name, 0)
+        text = f"{mistake.message} (This has cost points already, and costs no more here.)"
+        return Mistake(text, mistake.name, 0, mistake.kind)
 
     def own(self, formula: Callable[..., Any], *names: str) -> Any:
         """What `formula` makes of the student's own values, or None if they lack one or it makes no sense there."""

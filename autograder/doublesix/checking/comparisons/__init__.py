@@ -43,7 +43,7 @@ def carried(seen: Seen, own: Any) -> Any:
 
 def alternatives(value: Any) -> list[Any]:
     """Where a list of numbers is given for one, any of them will do."""
-    return value if isinstance(value, list) else [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def is_distribution(value: Any) -> bool:
@@ -54,4 +54,4 @@ def is_distribution(value: Any) -> bool:
 
 
 def named(opening: str, mistake: Mistake) -> Mistake:
-    return Mistake(f"{opening} {mistake.message}", mistake.name, mistake.cost)
+    return Mistake(f"{opening} {mistake.message}", mistake.name, mistake.cost, mistake.kind)

@@ -1,6 +1,6 @@
 """The stock judge of arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -56,7 +56,7 @@ def right_array(
     opening, name = f"`{seen.name}` is not right.", seen.bare
     for mistake in (mistake for mistake, value in wrong.items() if fits(at(seen, value))):
         return named(opening, mistake)
-    if np.ptp(readings[0]) and fits(carried(seen, own)):
+    if 0 < np.ptp(readings[0]) < np.inf and fits(carried(seen, own)):
         return Verdict(1, f"`{seen.name}` follows from your earlier results.")
     if fits(right.T):
         return Mistake(f"{opening} Its rows and columns are swapped.", f"transpose {name}")
@@ -65,7 +65,7 @@ def right_array(
         return Mistake(text, f"give {name} the wrong shape")
     if right.min() >= 0 and right.max() <= 1 and fits(100 * right):
         return Mistake(f"{opening} It holds percentages. Give shares from 0 to 1.", f"give percentages in {name}", 0.5)
-    if found.any() and any(np.allclose(found, right.round(n), rtol=1e-7, atol=0) for n in range(2, 9)):
+    if found.any() and any(np.allclose(found, one, rtol=1e-7, atol=0) for one in _roundings(right)):
         digits = f"{figures} significant figures" if places is None else f"{places} decimal places"
         return Mistake(f"{opening} It is rounded too far: keep at least {digits}.", f"round {name} too far", 0.5)
     places_wrong = np.argwhere(misses(found, right))
@@ -76,6 +76,14 @@ def right_array(
         f"and is {found[first]:.6g}.{spoiler(f' It should be {right[first]:.6g}.')}",
         f"get {name} wrong",
     )
+
+
+def _roundings(array: Floats) -> Iterator[Floats]:
+    """To two or more decimal places, and to as many significant figures."""
+    unit = 10 ** (np.floor(np.log10(np.where(array, abs(array), 1))) + 1)
+    for digits in range(2, 9):
+        yield array.round(digits)
+        yield (array / unit).round(digits) * unit
 
 
 def _shape(array: Floats) -> str:

@@ -62,7 +62,7 @@ def quantile_range(law: Any, q: float, draws: int, alpha: float) -> tuple[float,
 
 
 def _estimate(
-    seen: Seen, bounds: Callable[[Any], Any], expected: Any, own: Any, wrong: Mapping[Mistake, Any]
+    seen: Seen, bounds: Callable[[Any], tuple[float, float]], expected: Any, own: Any, wrong: Mapping[Mistake, Any]
 ) -> Verdict:
     """`own` and each of `wrong` is a distribution, which allows for luck, or a number, which does not."""
     if not is_distribution(law := at(seen, expected)):
@@ -72,8 +72,9 @@ def _estimate(
     def answers(value: Any, *mistakes: Mistake) -> list[Answer]:
         if is_distribution(value):
             with suppress(ValueError):  # the student's own parameters may give a law that has no such range
-                return [within(*bounds(value))._replace(mistakes=mistakes)]
-        return [Answer(number, mistakes, places=right.places) for number in numbers_of(value)]
+                return [within(*bounds(value), mistakes)]
+        room = 0.5 * 0.1 ** (right.places or 0)
+        return [right._replace(number=n - room, high=n + room, mistakes=mistakes) for n in numbers_of(value)]
 
     known = [found for mistake, value in wrong.items() for found in answers(at(seen, value), mistake)]
     return judge_number(seen, right, answers(carried(seen, own)), known, LUCK)
@@ -100,11 +101,11 @@ def sample_quantile(
 @stock_judge
 def own_number(seen: Seen, *right: Any, figures: int = 4, wrong: Mapping[Mistake, Any] = {}) -> Finding:
     """A number that has no right value but the student's own, such as `case.own(np.std, "waits")`. Any one will do."""
-    value, numbers = seen.value, [number for one in right for number in numbers_of(one)]
+    value, numbers = seen.value, [number for one in right for number in numbers_of(carried(seen, one))]
     if not numbers:
         text = f"`{seen.name}` cannot be checked, because what it is worked out from is missing or unusable."
         return Mistake(text, f"have nothing to work out {seen.bare} from")
-    known = [Answer(n, (mistake,), figures) for mistake, one in wrong.items() for n in numbers_of(one)]
+    known = [Answer(n, (mistake,), figures) for mistake, one in wrong.items() for n in numbers_of(carried(seen, one))]
     # A round number is more often the theory's than a rounding of theirs.
     fewest = None if value == float(f"{value:.1g}") else 2
     nearest = Answer(min(numbers, key=lambda number: abs(number - value)), figures=figures, fewest=fewest)

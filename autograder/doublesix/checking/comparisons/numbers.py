@@ -31,6 +31,10 @@ class Answer(NamedTuple):
     note: Any = None
     """Anything that the judge wants to have back."""
 
+    @property
+    def middle(self) -> float:
+        return self.number if self.high is None else self.number / 2 + self.high / 2
+
     def fits(self, value: float) -> bool:
         if self.places is None:
             return agrees(value, self.number, self.figures) or (self.number == 0 and abs(value) < 1e-9)
@@ -43,6 +47,19 @@ class Answer(NamedTuple):
         if self.places is not None:
             return self._replace(places=self.fewest).fits(value / scale)
         return any(value == float(f"{self.number * scale:.{n}g}") for n in range(self.fewest, self.figures))
+
+
+class Estimate(Answer):
+    """Anything from `number` to `high`, at any scale. Rounding can take it no further than it takes those two."""
+
+    def fits(self, value: float) -> bool:
+        ends, places = (self.number, self.high or 0), self.places or 0
+        rounded = (round(end, n) for end in ends for n in range(places, places + 9))
+        return ends[0] <= value <= ends[1] or any(math.isclose(value, one, rel_tol=1e-7) for one in rounded)
+
+    def rounds_to(self, value: float, scale: float) -> bool:
+        rounded = (float(f"{end * scale:.{n}g}") for end in (self.number, self.high or 0) for n in range(2, 9))
+        return not self.mistakes and value != 0 and value in rounded
 
 
 def rounding(value: float, places: int) -> float:
@@ -96,9 +113,11 @@ def judge_number(seen: Seen, right: Answer, own: Iterable[Answer], wrong: Iterab
     percentage = Mistake("It is a percentage. Give a share from 0 to 1.", f"give a percentage for {name}", 0.5)
     # A known mistake is not excused because the student's own earlier work happens to lead to the same number.
     known = list(wrong)
-    owns = [one for one in own if one.number and not any(other.fits(one.number) for other in known)]
+    owns = [one for one in own if value and one.middle and not any(other.fits(one.middle) for other in known)]
     named = any(one.fits(value) for one in known)  # which is likelier than that it rounds to the same
-    forms = percentage if 0 < right.number < 1 < value else None, None if named else rounded
+    # A hundred times an estimate's range is wide enough to be hit by accident.
+    share = 0 < right.middle < 1 and right.number >= 0 and (value > 1 or right.high is None)
+    forms = percentage if share else None, None if named else rounded
     found = explain(value, [right, *owns], known, *forms)
     opening = f"`{seen.name}` is {value:.6g}, which is not right."
     if found is None:
@@ -126,26 +145,34 @@ def right_number(
 def within(low: float, high: float, mistakes: tuple[Mistake, ...] = ()) -> Answer:
     """An estimate. It may be rounded as long as that moves it by little, compared with luck."""
     places = max(0, math.ceil(-math.log10((high - low) / 4))) if high > low else 6
-    return Answer(low, mistakes, places=places, high=high)
+    return Estimate(float(low), mistakes, places=places, high=float(high))
+
+
+def share_range(p: float, trials: int, alpha: float) -> tuple[float, float]:
+    """For so many trials or more. With a few more, a share can fall between two of the counts out of `trials`."""
+    low, high = chance.estimate_range(p, trials, alpha)
+    room = 0.999 / trials if 0 < p < 1 else 0
+    return max(0, low - room), min(1, high + room)
 
 
 LUCK = "It is further off than luck can explain."
 
 
 @stock_judge
-def proportion(seen: Seen, p: Any, trials: int, *, own: Any = None, wrong: Mapping[Mistake, Any] = {}) -> Verdict:
+def proportion(seen: Seen, p: Any, trials: Any, *, own: Any = None, wrong: Mapping[Mistake, Any] = {}) -> Verdict:
     """A share of at least so many independent trials, each a success with probability `p`."""
     alpha, p = chance.spend(), float(at(seen, p))
+    if not 0 <= p <= 1:
+        raise ValueError(f"what is expected of {seen.name} must be a chance from 0 to 1, not {p:g}")
 
     def estimate(p: float, *mistakes: Mistake) -> Answer:
-        return within(*chance.estimate_range(p, trials, alpha), mistakes)
+        return within(*share_range(p, at(seen, trials), alpha), mistakes)
 
     right = estimate(p)
     if seen.value == 0 < right.number or seen.value == 1 > (right.high or 0):
         return Mistake(f"`{seen.name}` is {seen.value:g}. {LUCK}", f"get {seen.bare} wrong").verdict()
     opposite = Mistake("That is the chance of the opposite event.", "estimate the opposite event")
-    known = [
-        estimate(n, mistake) for mistake, one in [*wrong.items(), (opposite, 1 - p)] for n in numbers_of(at(seen, one))
-    ]
+    others = [(n, mistake) for mistake, one in [*wrong.items(), (opposite, 1 - p)] for n in numbers_of(at(seen, one))]
+    known = [estimate(n, mistake) for n, mistake in others if 0 <= n <= 1]
     owns = [estimate(theirs) for theirs in numbers_of(carried(seen, own)) if 0 < theirs < 1]
     return judge_number(seen, right, owns, known, LUCK)

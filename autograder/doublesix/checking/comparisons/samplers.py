@@ -12,6 +12,7 @@ from doublesix.checking.comparisons import at, carried, is_distribution, named, 
 from doublesix.checking.comparisons.arrays import numeric
 from doublesix.checking.matrices import Floats, require_numbers
 from doublesix.checking.observations import Seen
+from doublesix.checking.observations.samples import FEWEST_DRAWS
 from doublesix.checking.spoilers import spoiler
 from doublesix.checking.verdicts import Finding, Mistake, Verdict
 
@@ -46,10 +47,12 @@ def same_distribution(
     draws, verdict, opening = rows.ravel(), Verdict(), f"The values of `{seen.name}`"
     misfit = _misfit(draws, law, alpha / 2)
     follows = Verdict(1, f"`{seen.name}` follows from your earlier results.")
-    theirs = carried(seen, own) if misfit and np.ptp(draws) else None
+    others = {mistake: at(seen, other) for mistake, other in wrong.items() if misfit}
+    known = [one for one, other in others.items() if is_distribution(other) and not _misfit(draws, other, alpha / 2)]
+    theirs = carried(seen, own) if misfit and np.ptp(draws) and not known else None
     if is_distribution(theirs) and not _misfit(draws, theirs, alpha / 2):
         law, misfit, verdict = theirs, "", follows
-    elif isinstance(theirs, np.ndarray) and chance.alike(draws, theirs.ravel(), alpha / 2):
+    elif _alike(draws, theirs, alpha / 2):
         return follows
     pattern = "" if misfit or any_order else _pattern(draws, rows.shape[-1], law, alpha / 2)
     if not misfit and not pattern:
@@ -61,10 +64,23 @@ def same_distribution(
         return Mistake(f"{opening} are one value, copied. Make each draw afresh.", f"copy one draw in {name}")
     if pattern:
         return Mistake(f"{opening} are not independent: {pattern}.", f"have dependent draws in {name}")
-    for mistake, other in wrong.items():
-        if is_distribution(other := at(seen, other)) and not _misfit(draws, other, alpha / 2):
-            return named(f"{opening} {misfit}", mistake)
+    if known:
+        return named(f"{opening} {misfit}", known[0])
     return Mistake(f"{opening} {misfit}", f"draw {name} from the wrong distribution")
+
+
+def _alike(draws: Floats, theirs: Any, alpha: float) -> bool:
+    """A handful of draws is like any sample at all."""
+    enough = isinstance(theirs, np.ndarray) and theirs.size >= min(draws.size, FEWEST_DRAWS)
+    return enough and chance.alike(draws, theirs.ravel(), alpha)
+
+
+def _outcomes(draws: Floats, law: Any) -> Floats:
+    """Draws of a discrete law, without the noise of arithmetic or of single precision."""
+    if (listed := getattr(law, "xk", None)) is None:
+        return draws.round(9)
+    nearest = listed[np.searchsorted(listed[:-1] / 2 + listed[1:] / 2, draws)]
+    return np.where(abs(draws - nearest) <= 1e-7 * abs(nearest) + 1e-12 * abs(listed).max(), nearest, draws)
 
 
 def _step(draws: Floats, law: Any) -> float:
@@ -81,7 +97,7 @@ def _cells(draws: Floats, law: Any, shares: Any) -> tuple[Any, Floats]:
     elif not hasattr(law, "pmf") and (draws == draws.astype(np.float32)).all():
         cuts = (single := cuts.astype(np.float32)).astype(float) + np.spacing(abs(single)).astype(float) / 2
     cuts = np.unique(cuts)
-    return np.searchsorted(cuts, draws.round(9) if hasattr(law, "pmf") else draws), np.r_[0, law.cdf(cuts), 1]
+    return np.searchsorted(cuts, _outcomes(draws, law) if hasattr(law, "pmf") else draws), np.r_[0, law.cdf(cuts), 1]
 
 
 def _misfit(draws: Floats, law: Any, alpha: float) -> str:
@@ -89,7 +105,7 @@ def _misfit(draws: Floats, law: Any, alpha: float) -> str:
     (low, high), room = law.support(), _step(draws, law) / 2 + 1e-6 * abs(draws)
     outside = (draws < low - room) | (draws > high + room)
     if hasattr(law, "pmf") and not outside.any():
-        outside = np.isneginf(law.logpmf(draws.round(9)))
+        outside = np.isneginf(law.logpmf(_outcomes(draws, law)))
     if outside.any():
         return f"include {draws[outside][0]:.6g}, which cannot occur."
     cells, below = _cells(draws, law, CUTS)
@@ -139,7 +155,7 @@ def _repeats(draws: Floats, law: Any, length: int, alpha: float) -> bool:
     if late.size < length:
         return False
     if hasattr(law, "pmf"):
-        masses = law.pmf(early.round(9))
+        masses = law.pmf(_outcomes(early, law))
     else:  # of all that may be stored as the same number: rounded, cut to four figures, or from a 24-bit uniform
         reach = _step(draws, law) / 2 + 5e-4 * abs(early)
         masses = law.cdf(early + reach) - law.cdf(early - reach) + 2**-22

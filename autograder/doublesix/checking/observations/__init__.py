@@ -3,6 +3,7 @@
 A stock probe carries it out there. Whatever it meets comes back as a plain value, a `Mistake` or a `Doubt`.
 """
 
+import inspect
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +35,10 @@ def stock_probe(probe: Callable[Concatenate[Student, Arguments], Any]) -> Callab
 
     @wraps(probe)
     def declare(*args: Any, **options: Any) -> Observation:
-        return Observation(probe.__name__, args[0] if args else "", args[1:], options)
+        given = inspect.signature(probe).bind(None, *args, **options)
+        if not len(given.arguments.get("at", [()])):
+            raise ValueError("`at` must list at least one call. Leave it out for one call with no arguments")
+        return Observation(probe.__name__, given.arguments.get("name", ""), given.args[2:], given.kwargs)
 
     return declare
 
@@ -75,8 +79,22 @@ def observe(student: Student, observation: Observation) -> dict[str, Any]:
     except Doubt as doubt:
         return {"name": name, "doubt": str(doubt)}
     if isinstance(found, Calls):
-        return {"name": name, "calls": [{"name": call(name, at), "args": at, **_found(one)} for at, one in found]}
+        calls = [{"name": call(name, at), "args": _packed(at), **_found(one)} for at, one in found]
+        return {"name": name, "calls": calls}
     return {"name": name, "typed": kind == "number" and student.typed_in(name), **_found(found)}
+
+
+def _packed(arg: Any) -> Any:
+    """JSON would turn a dict's keys into strings."""
+    if isinstance(arg, dict):
+        return {"keys": list(arg), "values": _packed(list(arg.values()))}
+    return list(map(_packed, arg)) if isinstance(arg, list | tuple) else arg
+
+
+def _unpacked(arg: Any) -> Any:
+    if isinstance(arg, dict):
+        return dict(zip(arg["keys"], _unpacked(arg["values"]), strict=True))
+    return list(map(_unpacked, arg)) if isinstance(arg, list) else arg
 
 
 def call(name: str, args: Sequence[Any]) -> str:
@@ -120,7 +138,7 @@ class Seen:
 
     def __iter__(self) -> Iterator["Seen"]:
         """Each call of a function, with its `args`; or else this one."""
-        return iter([Seen(**one) for one in self.calls] or [self])
+        return iter([Seen(**one | {"args": _unpacked(one["args"])}) for one in self.calls] or [self])
 
 
 @dataclass(frozen=True)

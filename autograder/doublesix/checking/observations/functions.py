@@ -1,12 +1,14 @@
 """Stock probes of a student's functions."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from doublesix.checking.law import law
 from doublesix.checking.observations import Calls, call, stock_probe
-from doublesix.checking.observations.values import outcome
+from doublesix.checking.observations.values import MOST_ITEMS, outcome
 from doublesix.checking.student import Student, as_number, describe
 from doublesix.checking.swapping import undisturbed
 from doublesix.checking.verdicts import Mistake
@@ -37,6 +39,13 @@ def at_each(student: Student, at: Iterable[Any], find: Callable[..., Any]) -> Ca
         return Calls((args, find(*args)) for args in (one if isinstance(one, tuple) else (one,) for one in at))
 
 
+def _returned(result: Any) -> Hashable | None:
+    """What a function returns is ours to use up, so it may be a generator."""
+    with suppress(Exception):  # which then runs the student's code
+        return outcome(list(islice(result, MOST_ITEMS + 1)) if isinstance(result, Iterator) else result)
+    return None
+
+
 @stock_probe
 def number_from(student: Student, name: str, at: Iterable[Any] = NO_ARGUMENTS) -> Calls:
     return at_each(student, at, reading(student, name, as_number, "one finite number"))
@@ -44,11 +53,11 @@ def number_from(student: Student, name: str, at: Iterable[Any] = NO_ARGUMENTS) -
 
 @stock_probe
 def choice_from(student: Student, name: str, at: Iterable[Any] = NO_ARGUMENTS) -> Calls:
-    return at_each(student, at, reading(student, name, outcome, "a plain value"))
+    return at_each(student, at, reading(student, name, _returned, "a plain value"))
 
 
 @stock_probe
 def law_of(student: Student, name: str, at: Iterable[Any] = NO_ARGUMENTS) -> Calls:
     """Of a random function with few outcomes."""
-    function = reading(student, name, outcome, "one outcome")
+    function = reading(student, name, _returned, "one outcome")
     return at_each(student, at, lambda *args: law(function, *args))

@@ -1,7 +1,7 @@
 """Stock probes of a student's variables, and reading any object as a plain value."""
 
 import numbers
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence, Set, ValuesView
 from typing import Any
 
 import numpy as np
@@ -28,8 +28,8 @@ def choice(student: Student, name: str) -> Hashable:
     return found
 
 
-def outcome(value: Any, depth: int = 0) -> Hashable | None:
-    """A bool, number or string, or a tuple of them from any container. None for anything else."""
+def outcome(value: Any, most: int = MOST_ITEMS, depth: int = 0) -> Hashable | None:
+    """A bool, number or string, or a tuple of at most so many from any container. None for anything else."""
     if type(value) is bool or (type(value) is int and abs(value) < 2**63):
         return value
     try:
@@ -37,17 +37,18 @@ def outcome(value: Any, depth: int = 0) -> Hashable | None:
             return "".join(value[:MOST_LETTERS])
         if isinstance(value, np.bool_):
             return bool(value)
-        if getattr(value, "shape", None) is not None and not isinstance(value, numbers.Number):
-            if np.size(value) > MOST_ITEMS:
+        if isinstance(value, np.float32 | np.float16):
+            value = float(str(value))  # so that 0.1 stays 0.1
+        elif getattr(value, "shape", None) is not None and not isinstance(value, numbers.Number):
+            if np.size(value) > most or depth > 3:
                 return None
             value = np.asarray(value)
-            value = value.item() if value.size == 1 else value.tolist()
-            return outcome(value, depth + 1) if depth < 4 else None
-        if isinstance(value, tuple | list | range | set | frozenset):
-            if depth > 3 or len(value) > MOST_ITEMS:
+            return outcome(value.flat[0] if value.size == 1 else list(value), most, depth + (value.size == 1))
+        if isinstance(value, Sequence | Set | ValuesView) and not isinstance(value, bytes):
+            if depth > 3 or (size := len(value)) > most:
                 return None
             items = sorted(value) if isinstance(value, set | frozenset) else value
-            found = tuple(outcome(item, depth + 1) for item in items)
+            found = tuple(outcome(item, most // size, depth + 1) for item in items)
             return None if None in found else found
     except Exception:  # any object at all may arrive here, and its conversion is the student's code
         return None

@@ -100,11 +100,35 @@ def test_a_function_may_yield_its_choice_and_only_feedback_gives_the_right_one()
         ("random.random() < 0.00005", 1 / 20_000, 1),
         ("False", 1 / 20_000, 0),
         ("False", 0.5, 0),
+        ("random.choice(['heads', 'Tails'])", {"Heads": 0.5, "Tails": 0.5}, 1),
+        ("random.choice(['aa', 'aa'])", {"AA": 0.5, "aa": 0.5}, 0),
     ],
 )
 def test_a_law_in_any_form_and_of_a_rare_event(body, chances, share):
     source = f"import random, numpy as np\nrandom.seed(0)\ndef f():\n    return {body}"
     assert ruling(source, c.law_of("f"), lambda f: c.same_law(f, chances, wrong={SLIP: None})).score == share
+
+
+@pytest.mark.parametrize(("tail", "strays", "share"), [(5e-7, 1, 1), (5e-7, 20, 0), (0, 1, 0)])
+def test_a_table_of_chances_may_leave_out_a_far_tail(tail, strays, share):
+    seen = c.Seen("f()", law=[[0, 1, 99], [0.5, 0.5 - strays / 20_000, strays / 20_000], 20_000])
+    with chance.allowing(chance.BUDGET):
+        assert c.same_law(seen, {0: 0.5, 1: 0.5 - tail}).share == share
+
+
+def test_long_outcomes_are_not_collected():
+    found = ruling({"f": lambda: ["x" * 900] * 900}, c.law_of("f"), lambda f: c.same_law(f, 0.5))
+    assert "one short outcome" in found.message
+
+
+@pytest.mark.parametrize("observe", [c.array_from, c.choice_from, c.sample_from])
+def test_an_error_in_a_generator_is_shown(observe):
+    assert "NameError" in ruling("def f():\n    yield missing", observe("f"), lambda f: f.value).message
+
+
+def test_an_error_that_cannot_be_told_is_still_the_students():
+    source = "class Odd(Exception):\n    __str__ = None\ndef f():\n    raise Odd"
+    assert "stopped with Odd" in ruling(source, c.number_from("f"), lambda f: f.value).message
 
 
 def test_a_dict_reaches_the_judge_with_the_keys_that_it_had():
@@ -155,12 +179,14 @@ def test_a_doubt_with_no_reason_still_waits_for_a_person():
     assert rulings({}, c.observes(c.number("x"))(lambda case: c.Doubt()))[0].doubt
 
 
-def test_an_interval_from_scipy():
+def test_an_interval_from_scipy_and_a_wrong_method_that_is_missing():
     def ci(x):
         return stats.bootstrap((x,), np.mean, n_resamples=99, method="percentile").confidence_interval
 
     observation = c.interval_from("ci", stats.norm(), 50, samples=30)
     assert ruling({"ci": ci}, observation, lambda seen: c.covers(seen, 0, (0.85, 0.96))).score == 1
+    constant = ruling({"ci": lambda x: (0, 0)}, observation, lambda f: c.covers(f, 0, (0.85, 0.96), wrong={SLIP: None}))
+    assert constant.score == 0
 
 
 def test_no_calls_at_all_are_the_authors_error():

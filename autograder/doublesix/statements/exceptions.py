@@ -3,12 +3,15 @@
 import linecache
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
 
 def say(error: BaseException) -> str:
-    detail = error.msg if isinstance(error, SyntaxError) else str(error)
+    detail = ""
+    with suppress(Exception):  # its text may be the student's code
+        detail = str(error.msg if isinstance(error, SyntaxError) else error)
     return f"{type(error).__name__}: {detail[:300]}".removesuffix(": ")
 
 

@@ -50,7 +50,11 @@ def covers(
     if like and not isinstance(flaw, Mistake):
         flaw = _unlike(seen.name, ratios(like), widths) or flaw
     if isinstance(flaw, Mistake):
-        known = (mistake for mistake, method in wrong.items() if abs(np.median(ratios(method)) - 1) < 0.06)
+        known = (
+            mistake
+            for mistake, method in wrong.items()
+            if method is not None and abs(np.median(ratios(method)) - 1) < 0.06
+        )
         flaw = next((named(flaw.message, mistake) for mistake in known), flaw)
     return [swapped, flaw]
 

@@ -1,7 +1,7 @@
 """Stock judges of plain values, and of the laws of random ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from doublesix.checking.observations import Seen
 from doublesix.checking.observations.values import outcome
 from doublesix.checking.spoilers import spoiler
 from doublesix.checking.verdicts import Finding, Mistake, Verdict
+
+Chances = dict[Any, float]
 
 
 def _plain(value: Any) -> Any:
@@ -58,20 +60,18 @@ def right_choice(
 @stock_judge
 def same_law(seen: Seen, expected: Any, *, wrong: Mapping[Mistake, Any] = {}) -> Finding:
     """`expected` has each outcome's chance. Where that is one number, it is the chance of True."""
-    found, calls, alpha = _merged(seen.value.items()), seen.law[2], chance.spend()
+    calls, alpha = seen.law[2], chance.spend()
 
     def differs(law: Any) -> tuple[Any, float, float] | None:
-        table = _merged((law if isinstance(law, Mapping) else {True: law, False: 1 - law}).items())
+        table = _merged(law if isinstance(law, Mapping) else {True: law, False: 1 - law}, _plain)
         if abs(sum(table.values()) - 1) > 1e-6:
             raise ValueError(f"the chances that are expected of {seen.name} add up to {sum(table.values()):g}, not 1")
-        # `difference` allows exact chances a fixed amount, which may be all that a rare outcome has.
-        rare = ((one, found.get(one, 0), p) for one, p in table.items() if abs(found.get(one, 0) - p) > p / 2 + 1e-12)
-        return difference((found, found.values(), calls), table, alpha) or (None if calls else next(rare, None))
+        return _gap(_spelled_as(table, seen.value), calls, table, alpha)
 
     if (gap := differs(at(seen, expected))) is None:
         return None
     result, share, right = gap
-    how = f"in {share:.1%} of {calls:,} calls" if calls else f"with probability {share:.4g}"
+    how = f"in {100 * share:.3g}% of {calls:,} calls" if calls else f"with probability {share:.4g}"
     happens = f"returns {result!r:.60} {how}" if share else f"never returns {result!r}"
     instead = spoiler(
         f"The probability should be {right:.4g}.", f"That is too {'often' if share > right else 'seldom'}."
@@ -80,14 +80,33 @@ def same_law(seen: Seen, expected: Any, *, wrong: Mapping[Mistake, Any] = {}) ->
     for mistake, other in wrong.items():
         if (other := at(seen, other)) is not None and not differs(other):
             return named(opening, mistake)
-    if len(found) == 1 and right:
+    if len(seen.value) == 1 and right:
         text = "It gives the same result every time. Draw afresh in each call, and set no seed inside it."
         return Mistake(f"{opening} {text}", f"always return the same from {seen.bare}")
     return Mistake(opening, f"get the chances in {seen.bare} wrong")
 
 
-def _merged(pairs: Any) -> dict[Any, float]:
-    table: dict[Any, float] = defaultdict(float)
-    for result, share in pairs:
-        table[_plain(result)] += float(share)
+def _gap(found: Chances, calls: int, table: Chances, alpha: float) -> tuple[Any, float, float] | None:
+    """As `difference`, for a table that may leave out a far tail, and for outcomes rarer than its tolerance."""
+    listed = {result: share for result, share in found.items() if result in table}
+    beyond, rest = sum(found[result] for result in found.keys() - table.keys()), max(0, 1 - sum(table.values()))
+    in_tail = chance.tail(round(beyond * calls), calls, rest) > alpha / 2 if calls else beyond <= 2 * rest
+    found = listed if in_tail else found
+    if (gap := difference((found, found.values(), calls), table, alpha / 2)) or calls:
+        return gap
+    rows = ((result, found.get(result, 0), right) for result, right in table.items())
+    return next((row for row in rows if abs(row[1] - row[2]) > row[2] / 2 + 1e-12), None)
+
+
+def _spelled_as(table: Chances, found: Chances) -> Chances:
+    """Words may differ as in a choice, unless the table itself tells such words apart, as "Aa" from "aa"."""
+    known = {_key(result, any_case=True): result for result in table}
+    found = _merged(found, _plain)
+    return _merged(found, lambda one: known.get(_key(one, True), one)) if len(known) == len(table) else found
+
+
+def _merged(chances: Mapping[Any, Any], key: Callable[[Any], Any]) -> Chances:
+    table: Chances = defaultdict(float)
+    for result, share in chances.items():
+        table[key(result)] += float(share)
     return dict(table)

@@ -57,7 +57,7 @@ def array(student: Student, name: str) -> Readings:
 @stock_probe
 def array_from(student: Student, name: str, at: Iterable[Any] = NO_ARGUMENTS) -> Calls:
     most = MOST_NUMBERS // len(at := list(at))
-    return at_each(student, at, reading(student, name, lambda result: _readings(result, most), _wanted(most)))
+    return at_each(student, at, reading(student, name, lambda result: _readings(result, most), _wanted(most), most))
 
 
 def _wanted(most: int) -> str:

@@ -37,7 +37,7 @@ def _repeated(function: Callable[..., Any], each: Sequence[Sequence[Any]], secon
 def sample_from(student: Student, name: str, at: Iterable[Any] = NO_ARGUMENTS, draws: int = 20_000) -> Calls:
     """A row for each call. The function is called at least twice, and until it has given so many `draws`."""
     most = MOST_NUMBERS // len(at := list(at))
-    function = reading(student, name, partial(numbers_in, most=most), f"its draws as numbers (at most {most:,})")
+    function = reading(student, name, partial(numbers_in, most=most), f"its draws as numbers (at most {most:,})", most)
 
     def sample(*args: Any) -> Floats:
         size = function(*args).size  # and whatever it imports or sets up is no part of a call's cost

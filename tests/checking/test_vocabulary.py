@@ -11,6 +11,7 @@ from doublesix.checking import (
     Mistake,
     Tunable,
     Verdict,
+    array,
     chance,
     choice,
     costing,
@@ -18,7 +19,9 @@ from doublesix.checking import (
     number,
     number_from,
     observes,
+    own_number,
     proportion,
+    right_array,
     right_choice,
     right_number,
     same_law,
@@ -208,3 +211,25 @@ def test_own_replays_every_observed_call_of_a_function():
 def test_a_known_wrong_answer_is_not_taken_for_a_rounding():
     found = ruling({"x": 0.25}, number("x"), lambda x: right_number(x, 0.2512, wrong={RATE: 0.25}))
     assert found.mistakes == (RATE.name,)
+
+
+def test_joining_stock_verdicts_by_and_is_the_authors_error():
+    judge = observes(number("x"))(lambda case: right_number(case.evidence, 2) and right_number(case.evidence, 1))
+    assert "yield each one" in rulings({"x": 1}, judge)[0].fault
+
+
+@pytest.mark.parametrize(("x", "waits"), [(5, False), (6, True)])
+def test_what_may_follow_from_a_part_in_doubt_waits_with_it(x, waits):
+    def undecided():
+        raise Doubt("Too slow.")
+
+    first = observes(number_from("f"))(lambda case: right_number(case.evidence, 1))
+    second = observes(number("x"))(lambda case: right_number(case.evidence, 5, own=case.own(lambda f: 5 * f(), "f")))
+    assert [bool(one.doubt) for one in rulings({"f": undecided, "x": x}, first, second)] == [True, waits]
+
+
+@pytest.mark.parametrize(("expected", "scores"), [([1, 2, 3], [0, 0]), ([4, 4, 4], [1, 1])])
+def test_nothing_follows_from_a_constant_array_unless_it_is_right(expected, scores):
+    first = observes(array("a"))(lambda case: right_array(case.evidence, expected))
+    second = observes(number("sum"))(lambda case: own_number(case.evidence, case.own(sum, "a")))
+    assert [one.score for one in rulings({"a": [4, 4, 4], "sum": 12}, first, second)] == scores

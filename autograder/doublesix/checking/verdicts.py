@@ -122,7 +122,9 @@ class Case:
     memo: dict[str, Any] = field(default_factory=dict)
     """Shared by one notebook's judges, so that none works out again what an earlier one found."""
     seen: Mapping[str, Any] = field(default_factory=dict)
-    """By the student's name for it, the latest value that this check or an earlier one could observe."""
+    """By the student's name for it, the latest value that this check or an earlier one observed, or its `Doubt`."""
+    awaited: list[str] = field(default_factory=list)
+    """The doubts that `own` has met. If the part loses points, it waits for a person too."""
 
     def passed(self, check: str) -> bool:
         return check in self.verdicts and self.verdicts[check].right
@@ -139,9 +141,12 @@ class Case:
 
     def own(self, formula: Callable[..., Any], *names: str) -> Any:
         """What `formula` makes of the student's own values, or None if they lack one or it makes no sense there."""
-        if all(name in self.seen for name in names):
+        values = [self.seen[name] for name in names if name in self.seen]
+        if doubts := [str(value) for value in values if isinstance(value, Doubt)]:
+            self.awaited.extend(doubts)
+        elif len(values) == len(names):
             with suppress(Exception):
-                return formula(*(self.seen[name] for name in names))
+                return formula(*values)
         return None
 
 

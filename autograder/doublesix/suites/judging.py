@@ -125,7 +125,13 @@ class NotebookJudge:
         case = Case(self.earlier[name], suite.rules(rules), earlier, *before)
         # Students' numbers include NaN and infinity.
         with np.errstate(all="ignore"), tuned(judges, suite.tuning(rules)), allowing(BUDGET / len(checks or [name])):
-            return tried(_said, getattr(judges, name), case)
+            verdict = tried(_said, getattr(judges, name), case)
+        for one in () if verdict.share else observed:
+            if isinstance(one.found, np.ndarray) and one.found.size > 1 and (one.found == one.found.flat[0]).all():
+                self.seen.pop(one.name, None)  # a placeholder, from which nothing follows
+        return (
+            replace(verdict, doubt=verdict.doubt or case.awaited[0]) if case.awaited and not verdict.right else verdict
+        )
 
 
 def _said(judge: Callable[[Case], Finding], case: Case) -> Finding:

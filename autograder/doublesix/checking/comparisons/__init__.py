@@ -13,6 +13,12 @@ from doublesix.checking.verdicts import Finding, Mistake, Verdict, tried
 Arguments = ParamSpec("Arguments")
 
 
+class StockVerdict(Verdict):
+    def __bool__(self) -> bool:
+        """`a and b` would drop a verdict, and give its points by accident."""
+        raise TypeError("a verdict is neither true nor false: yield each one, or ask for its `.right`")
+
+
 def stock_judge(judge: Callable[Concatenate[Seen, Arguments], Finding]) -> Callable[..., Verdict]:
     """Of a function's calls, the one that earns least decides. A number that was typed in is flagged."""
 
@@ -20,9 +26,8 @@ def stock_judge(judge: Callable[Concatenate[Seen, Arguments], Finding]) -> Calla
     def judging(seen: Seen, *args: Any, **options: Any) -> Verdict:
         if not isinstance(seen, Seen):
             raise TypeError(f"`{judge.__name__}` takes what was observed, such as `case.evidence`, not {seen!r:.60}")
-        if not seen.usable:
-            return tried(lambda: seen.value)
-        verdicts = [tried(partial(judge, one, *args, **options)) for one in seen]
+        each = [partial(judge, one, *args, **options) for one in seen] if seen.usable else [lambda: seen.value]
+        verdicts = [StockVerdict(**vars(tried(one))) for one in each]
         worst = min(verdicts, key=lambda one: (one.share, bool(one.doubt), one.message == Verdict.message))
         return replace(worst, flags=(f"`{seen.name}` was typed in, not computed.",) * seen.typed + worst.flags)
 

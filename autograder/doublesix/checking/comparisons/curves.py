@@ -142,6 +142,8 @@ def right_histogram(
 ) -> Finding:
     """Of the student's own `sample`, as observed."""
     require_numbers(values := numeric(sample).ravel(), sample.name)
+    if not np.ptp(values):
+        return Mistake(f"Every value of `{sample.name}` is the same, so it has no histogram.", "plot a constant sample")
     fewest = min(bins.MANY, np.unique(values).size)
 
     def flaws(found: plots.Histogram, frame: Plot) -> Iterator[Mistake]:

@@ -159,3 +159,5 @@ def remember(values: dict[str, Any], seen: Seen) -> None:
     if seen.usable:
         before = getattr(values.get(seen.name), "calls", ())
         values[seen.name] = Replay([*before, *seen]) if seen.calls else seen.value
+    elif seen.doubt:
+        values.setdefault(seen.name, Doubt(seen.doubt))

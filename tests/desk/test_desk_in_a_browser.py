@@ -22,6 +22,10 @@ from doublesix.course.marking import Marking
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
 
+SLOW_SAVES = """() => {
+    const save = store.save;
+    store.save = (changes) => new Promise((later) => setTimeout(later, 500)).then(() => save(changes));
+}"""
 HUB = """
 from jupyter_server.auth import IdentityProvider, User
 
@@ -182,6 +186,7 @@ def test_items_comments_groups_and_undo(marker):
     assert marker.saved() == {"ana": 2, "ben": 3}
 
     marker.open("why", "dan")
+    marker.page.evaluate(SLOW_SAVES)  # so that the next keys come while a save is on its way
     marker.pick("r", "name")
     marker.press("1 e")
     marker.type("1.5")

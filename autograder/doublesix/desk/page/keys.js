@@ -136,6 +136,7 @@ function reuse() {
 
 async function showHistory() {
   const { entry } = queue;
+  await marks.flush();
   const rows = (await store.history(entry)).map((mark) => [moment(mark.when), mark.who, view.summary(mark, entry.key), mark.note]);
   tell("History", rows.length ? grid(rows.reverse()) : el("p", {}, "Nobody has marked this at the desk."));
 }
@@ -167,7 +168,7 @@ function sign(then = () => {}) {
 
 async function send() {
   if (!marker()) return sign(send);
-  await marks.send();
+  await marks.flush();
   store.send();
 }
 

@@ -134,7 +134,7 @@ function take(offer = queue.offers(queue.entry)[0]) {
 
 /** Everyone who has an item changes with it, so this marker's own view of their marks is moved along. */
 async function setPoints(key, points) {
-  await marks.send();
+  await marks.flush();
   const before = new Map(marks.known);
   await store.setPoints(key, points);
   await queue.refresh();

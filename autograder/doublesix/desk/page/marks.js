@@ -85,6 +85,12 @@ const marks = {
     return this.sending;
   },
 
+  /** Until the store has all that is ready, also what was changed during a request, or a save fails. */
+  async flush() {
+    do await this.send();
+    while (this.ready().length && !this.failure);
+  },
+
   async drain() {
     const changes = this.ready();
     try {

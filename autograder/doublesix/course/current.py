@@ -29,10 +29,9 @@ def standings(course: Course, assignment: str, only: str | None = None) -> list[
     apply_penalties(course, assignment)
     with course.gradebook() as book:
         tracker = Tracker(course, book, assignment)
-        students = submissions.students(course, assignment)
-        if not submissions.root(course, assignment).exists():  # put away at the end of term
-            students = submissions.students(course, assignment, "autograded")
-        elif gone := sorted(tracker.marks.keys() - {*course.students(assignment)}):
+        students = submissions.present(course, assignment)
+        gone = sorted(tracker.marks.keys() - {*course.students(assignment)})
+        if gone and submissions.root(course, assignment).exists():
             log.warning(
                 "%s: left out, as their folders in submitted/ have gone: %s. Their marks stay in the gradebook.",
                 assignment, ", ".join(gone),

@@ -19,6 +19,11 @@ def students(course: Course, assignment: str, step: str = "submitted") -> list[s
     return [student for student in course.students(assignment, step) if student not in excluded]
 
 
+def present(course: Course, assignment: str) -> list[str]:
+    """The class: those in submitted/, or in autograded/ once that has been put away at the end of term."""
+    return students(course, assignment, "submitted" if root(course, assignment).exists() else "autograded")
+
+
 def root(course: Course, assignment: str) -> Path:
     """The folder that holds every student's."""
     return Path(os.path.commonpath([course.path("submitted", assignment, student) for student in "ab"]))

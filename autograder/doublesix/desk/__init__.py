@@ -44,7 +44,7 @@ class Desk:
     def queues(self) -> Queues:
         records = self.records()
         waiting = offers.waiting(offers.load(self.course, self.assignment), records)
-        return Queues(self.parts, records, self.works, self._present(), waiting)
+        return Queues(self.parts, records, self.works, {*submissions.present(self.course, self.assignment)}, waiting)
 
     def shown_parts(self) -> dict[Key, Json]:
         rubrics = self.marking.rubrics()
@@ -112,10 +112,6 @@ class Desk:
                 "conflict": reason,
             }
         return {"mark": asdict(state) | {"stale": None}, "conflict": reason}
-
-    def _present(self) -> set[str]:
-        handed_in = submissions.root(self.course, self.assignment).exists()
-        return {*submissions.students(self.course, self.assignment, "submitted" if handed_in else "autograded")}
 
     def _students(self) -> dict[str, str]:
         with self.course.gradebook() as book:

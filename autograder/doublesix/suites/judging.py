@@ -115,8 +115,7 @@ class NotebookJudge:
         if "doubt" in found:
             return Doubt(str(found["doubt"])).verdict()
         judges, checks = suite.module("judges"), suite.checks()
-        unseen = {other: _as_evidence(map(_unseen, suite.observations(other, rules))) for other in checks}
-        earlier = {other: stand_in for other, stand_in in unseen.items() if stand_in} | self.earlier
+        earlier = _stand_ins(suite, [other for other in checks if other not in self.earlier], rules) | self.earlier
         observed = [Seen(**one) for one in found.get("observed", ())]
         for one in observed:
             remember(self.seen, one)
@@ -126,12 +125,17 @@ class NotebookJudge:
         # Students' numbers include NaN and infinity.
         with np.errstate(all="ignore"), tuned(judges, suite.tuning(rules)), allowing(BUDGET / len(checks or [name])):
             verdict = tried(_said, getattr(judges, name), case)
-        for one in () if verdict.share else observed:
-            if isinstance(one.found, np.ndarray) and one.found.size > 1 and (one.found == one.found.flat[0]).all():
+        if not verdict.share:
+            for one in filter(_is_constant, observed):
                 self.seen.pop(one.name, None)  # a placeholder, from which nothing follows
-        return (
-            replace(verdict, doubt=verdict.doubt or case.awaited[0]) if case.awaited and not verdict.right else verdict
-        )
+        if case.awaited and not verdict.right:
+            return replace(verdict, doubt=verdict.doubt or case.awaited[0])
+        return verdict
+
+
+def _is_constant(seen: Seen) -> bool:
+    values = seen.found
+    return isinstance(values, np.ndarray) and values.size > 1 and bool((values == values.flat[0]).all())
 
 
 def _said(judge: Callable[[Case], Finding], case: Case) -> Finding:
@@ -145,7 +149,12 @@ def _as_evidence(observed: Iterable[Seen]) -> Seen | list[Seen]:
     return several[0] if len(several) == 1 else several
 
 
+def _stand_ins(suite: suites.Suite, checks: list[str], rules: dict[str, Any] | None) -> dict[str, Any]:
+    """What a later judge finds of checks that were stopped, or have not run."""
+    declared = {name: suite.observations(name, rules) for name in checks}
+    return {name: _as_evidence(map(_unseen, asked)) for name, asked in declared.items() if asked}
+
+
 def _unseen(observation: Observation) -> Seen:
-    """What a later judge finds of a check that was stopped, or has not run."""
     text = f"This part needs `{observation.name}`, which could not be checked."
     return Seen(observation.name, mistake=(text, f"leave {observation.name} unusable"))

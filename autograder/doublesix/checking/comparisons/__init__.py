@@ -46,11 +46,6 @@ def carried(seen: Seen, own: Any) -> Any:
     return None
 
 
-def alternatives(value: Any) -> list[Any]:
-    """Where a list of numbers is given for one, any of them will do."""
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
 def is_distribution(value: Any) -> bool:
     """Whether it is one frozen scipy distribution, with valid parameters, or `rv_discrete(values=...)`."""
     with suppress(AttributeError, TypeError, ValueError):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from doublesix.checking import chance
-from doublesix.checking.comparisons import alternatives, at, carried, stock_judge
+from doublesix.checking.comparisons import at, carried, stock_judge
 from doublesix.checking.matrices import agrees
 from doublesix.checking.observations import Seen
 from doublesix.checking.spoilers import spoiler
@@ -128,7 +128,9 @@ def judge_number(seen: Seen, right: Answer, own: Iterable[Answer], wrong: Iterab
 
 
 def numbers_of(value: Any) -> list[float]:
-    return [number for number in map(as_number, alternatives(value)) if number is not None]
+    """Where a list of numbers is given for one, any of them will do."""
+    several = value if isinstance(value, list | tuple) else [value]
+    return [number for number in map(as_number, several) if number is not None]
 
 
 @stock_judge

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doublesix import files
-from doublesix.checking._pieces import MAX_COLUMNS, Column, cut
+from doublesix.checking._pieces import MAX_COLUMNS, Column, cut, joined
 from doublesix.checking.verdicts import Mistake
 
 MAX_BYTES = 64_000_000
@@ -44,7 +44,7 @@ class Table:
     cells: list[Column]
     top: str
     """The text above the first row. Blank where a file has no header; its columns are then taken in order."""
-    gaps: NDArray[Any]
+    gaps: Column
     """What follows each row: its line end if it has one, and any blank or ruled lines."""
     separator: str
     encoding: str
@@ -52,7 +52,7 @@ class Table:
     _parsed: dict[Any, NDArray[np.int32]] = field(default_factory=dict)
 
     def __len__(self) -> int:
-        return len(self.gaps)
+        return len(self.gaps.codes)
 
     def integers(self, name: str, words: Mapping[str, int] | None = None) -> NDArray[np.int32]:
         """A column's whole numbers (0 or more) and `words` (by their `key`), with UNREADABLE for any other cell."""
@@ -107,22 +107,23 @@ class Table:
         Line ends and blank lines keep their places, and so do the columns in `staying` and one that counts the rows.
         """
         names = {at: name for name, at in self.columns.items()}
-        grid = np.empty((len(rows), len(self.cells) + 1), dtype=object)
+        columns = []
         for at, (codes, pieces) in enumerate(self.cells):
             first = self._counts_from(at)
             if names.get(at) in new:
                 codes, texts = new[names[at]]
-                grid[:, at] = self._pieces(at, texts)[codes]
+                pieces = self._pieces(at, texts)
             elif first is not None and len(rows) > len(self):
-                grid[:, at] = self._pieces(at, [str(first + row) for row in range(len(rows))])
+                codes, pieces = np.arange(len(rows)), self._pieces(at, [str(first + row) for row in range(len(rows))])
             else:
-                grid[:, at] = pieces[
-                    codes[: len(rows)] if first is not None or names.get(at) in staying else codes[rows]
-                ]
-        between = self.gaps[:-1] if len(self) > 1 else [self.top[len(self.top.rstrip("\r\n")) :] or "\n"]
-        grid[:, -1] = np.tile(between, len(rows) // len(between) + 1)[: len(rows)]
-        grid[-1:, -1] = self.gaps[-1:]
-        path.write_bytes(self.bom + (self.top + "".join(grid.ravel().tolist())).encode(self.encoding, "replace"))
+                codes = codes[: len(rows)] if first is not None or names.get(at) in staying else codes[rows]
+            columns.append(Column(codes, pieces))
+        codes, pieces = self.gaps
+        pieces = np.append(pieces, self.top[len(self.top.rstrip("\r\n")) :] or "\n")  # for a table of one row
+        order = np.resize(codes[:-1] if len(self) > 1 else len(pieces) - 1, len(rows))
+        order[-1:] = codes[-1:]
+        text = self.top + joined([*columns, Column(order, pieces)])
+        path.write_bytes(self.bom + text.encode(self.encoding, "replace"))
 
     def _text(self, at: int, row: int) -> str:
         return _unquoted(self.cells[at].pieces[self.cells[at].codes[row]][at > 0 :])

@@ -1,7 +1,6 @@
 """Grading submitted/ into autograded/ and the gradebook, running only what has changed."""
 
 import contextlib
-import gzip
 import hashlib
 import json
 import os
@@ -11,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import nbformat
+from isal import igzip
 
 from doublesix import suites
 from doublesix.course import saved_results, submissions
@@ -143,7 +143,7 @@ def _keep_files(scratch: Path, assignment: Assignment, folder: Path) -> None:
     for path in submissions.files_in(scratch, ["__pycache__", "*.ipynb", *submissions.RECEIPTS]):
         name = path.relative_to(scratch).as_posix()
         if path.suffix in (".csv", ".tsv") and path.stat().st_size > _LARGE and name not in assignment.data:
-            write_atomically(folder / f"{name}.gz", gzip.compress(path.read_bytes(), compresslevel=4, mtime=0))
+            write_atomically(folder / f"{name}.gz", igzip.compress(path.read_bytes(), compresslevel=3, mtime=0))
         elif os.access(path, os.R_OK):
             copy_files({name: path}, folder)
 

@@ -1,6 +1,6 @@
-"""Run `doublesix similar` on a made-up, model-written Miniopoly class: false flags, copies found, and time. Linux only.
+"""Run `doublesix similar` on a made-up, model-written class: false flags, copies found, and time. Linux only.
 
-python benchmarks/similar.py [--size 1000] [SET.json ...]
+python benchmarks/similar.py [--assignment miniopoly] [--size 1000] [SET.json ...]
 
 A SET is a list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, and may have
 its writer's "effort". Each set is added in turn to the class's independent answers, in place of the class's own copies.
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 
 from speed import timed
@@ -24,16 +25,16 @@ from doublesix.running.supervisor.processes import adopt_orphans
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from support.disguise import disguised  # noqa: E402
-from support.harness import notebook, submit  # noqa: E402
+from support.harness import ASSIGNMENTS, notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
-"""In the form of a SET. All but the first 130 also have the number of their "set"."""
+"""A SET for each assignment. Each copy also has the number of its "set"."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
-def enrol(course: Course, students: list[dict]) -> None:
+def enrol(course: Course, assignment: str, students: list[dict]) -> None:
     for student in students:
-        submit(course, student["name"], "miniopoly", notebook("miniopoly", student["answers"], blank=True))
+        submit(course, student["name"], assignment, notebook(assignment, student["answers"], blank=True))
 
 
 def run(course: Course, *arguments: str) -> list[dict]:
@@ -68,34 +69,31 @@ def further_set(path: Path, honest: list[dict]) -> list[dict]:
     return added
 
 
-def measure(work: Path, size: int, further: list[Path]) -> bool:
-    everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes())), random.Random(0)
-    honest = [one for one in everyone if "set" not in one]
-    own = {f"with model-written set {n}": [one for one in everyone if one.get("set") == n] for n in (1, 2, 3, 4)}
-    sets = {f"with {path}": further_set(path, honest) for path in further} or own
-    timed(work, *DOUBLESIX, "init", "course")
-    course = Course(work / "course")
-    timed(course.root, *DOUBLESIX, "release", "miniopoly")
-
-    print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
-    enrol(course, honest)
+def measure(course: Course, assignment: str, size: int, further: list[Path]) -> bool:
+    everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes()))[assignment], random.Random(0)
+    honest = [one for one in everyone if "of" not in one]
+    own = {f"set {n}": list(copies) for n, copies in groupby(everyone, lambda one: one.get("set")) if n}
+    sets = {str(path): further_set(path, honest) for path in further} or own
+    timed(course.root, *DOUBLESIX, "release", assignment)
+    enrol(course, assignment, honest)
     grading = timed(course.root, "sh", "-c", '"$@" || test $? = 1', "sh", *DOUBLESIX, "grade")
-    well = score(course, f"{len(honest)} independent answers", [])
+    well = score(course, f"{assignment}, {len(honest)} independent answers", [])
     by_machine = [
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
-        for one in rng.sample(honest, 30)
+        for one in rng.sample(honest, 30 if assignment == "miniopoly" else 0)
     ]
-    for title, added in (sets | {"with mechanical": by_machine}).items():
-        enrol(course, added)
+    for title, added in (sets | ({"mechanical": by_machine} if by_machine else {})).items():
+        enrol(course, assignment, added)
         if title in sets:
             run(course, "grade")
-        well &= score(course, title, [one for one in added if "of" in one])
+        well &= score(course, f"with {title}", [one for one in added if "of" in one])
         for one in added:
-            remove_tree(course.path("submitted", "miniopoly", one["name"]))
+            remove_tree(course.path("submitted", assignment, one["name"]))
 
     for number in range(size - len(honest)):  # each answer from a different student, so that many answers match
         answers = {key: rng.choice(honest)["answers"].get(key, "") for key in honest[0]["answers"]}
-        enrol(course, [{"name": f"mixed-{number}", "answers": answers}])
+        enrol(course, assignment, [{"name": f"mixed-{number}", "answers": answers}])
+    size = max(size, len(honest))
     comparing, scaled = timed(course.root, *DOUBLESIX, "similar").cpu, grading.cpu * size / len(honest)
     print(f"\nCPU seconds: comparing {size} took {comparing:.0f}, and grading {len(honest)} took {grading.cpu:.0f}.")
     print(f"Scaled to {size}, grading takes {scaled / comparing:.1f} times as long.")
@@ -104,12 +102,15 @@ def measure(work: Path, size: int, further: list[Path]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--assignment", choices=ASSIGNMENTS, default="miniopoly")
     parser.add_argument("--size", type=int, default=1000, help="students in the timed class (default: 1000)")
     parser.add_argument("sets", nargs="*", type=Path, metavar="SET.json", help="copies and independent answers to try")
     options = parser.parse_args()
     adopt_orphans()  # So that every descendant's CPU time is counted.
     with tempfile.TemporaryDirectory() as work:
-        return int(not measure(Path(work), max(options.size, 130), options.sets))
+        timed(Path(work), *DOUBLESIX, "init", "course")
+        print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
+        return int(not measure(Course(Path(work, "course")), options.assignment, options.size, options.sets))
 
 
 if __name__ == "__main__":

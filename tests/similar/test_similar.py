@@ -139,7 +139,7 @@ def test_short_right_answers_are_alike_by_nature(course, size):
 
 @pytest.fixture(scope="module")
 def answers():
-    made_up = json.loads(lzma.decompress((ROOT / "benchmarks/similar-class.json.xz").read_bytes()))
+    made_up = json.loads(lzma.decompress((ROOT / "benchmarks/similar-class.json.xz").read_bytes()))["miniopoly"]
     return {one["name"]: one["answers"] for one in made_up}
 
 
@@ -165,6 +165,16 @@ def test_two_rewritten_copies_of_one_source_do_not_hide_each_other(course, answe
     for student in {*list(answers)[:100], "y15", "z07"}:
         hand_in(course, student, answers[student])
     assert found(course).keys() == {"c21 y15 z07"}
+
+
+def test_a_copy_with_all_its_code_and_wording_rewritten_keeps_its_choices(course, answers):
+    for student in {*list(answers)[:100], "w12"}:
+        hand_in(course, student, answers[student])
+    (group,) = compare(course, "miniopoly").groups
+    assert group.students == ["b21", "w12"] and group.reasons.keys() == {"choices"}
+    assert "7500" in group.reasons["choices"] and "bins=40" in group.reasons["choices"]
+    (games,) = (exhibit for exhibit in group.matches[0].exhibits if exhibit.title == "games")
+    assert all([text for text, marked in side if marked] == ["7500"] for side in games.sides)
 
 
 def test_written_answers_match_but_not_by_quoting_the_prompt(course):

@@ -18,6 +18,7 @@ from doublesix.course.released import released_assignment
 from doublesix.errors import Problem
 from doublesix.grading.results import Result
 from doublesix.similar import overlap, terms
+from doublesix.similar.choices import Choices
 from doublesix.similar.evidence import Exhibit, Match, marked, side_by_side
 from doublesix.similar.overlap import ENOUGH, SUPPORTS
 from doublesix.similar.work import OwnWork, Reader
@@ -26,6 +27,8 @@ CAVEAT = (
     "A likeness is a reason to look, and no finding: students may share a textbook, a tutor or a lecture's example."
 )
 _TRAITS = {"code": "how the code is built", "written": "the choice of words"}
+_NAMED = 8
+"""Choices in a reason."""
 
 
 @dataclass
@@ -124,6 +127,9 @@ class _Signs:
             self.strength[pair] += SUPPORTS
         for pair, shared in self.outputs.items():
             self.strength[pair] += ENOUGH if any(output.beyond_luck for output in shared) else SUPPORTS
+        self.choices = Choices(works)
+        self.rewritten = self.choices.alike & (self.strength < ENOUGH)
+        self.strength[self.rewritten] = ENOUGH
 
     def groups(self) -> Iterator[tuple[list[str], list[Match]]]:
         pairs = np.argwhere(np.triu((self.strength >= ENOUGH) & ~self.together)[:-1, :-1])
@@ -157,6 +163,10 @@ class _Signs:
                 match.reasons[kind] = f"{words.format(verb)} ({found.share[pair]:.0%} of it, weighed by rarity)."
             if found.strength[pair] or self.overall[pair]:
                 match.exhibits += shown[kind]
+        if self.rewritten[pair]:
+            rare, match.exhibits = self.choices.evidence(first, second)
+            named = f" ({', '.join(rare[:_NAMED])})" if rare else ""
+            match.reasons["choices"] = f"They share far more numbers and options than the rest of the class do{named}."
         if mistakes := self.mistakes.get(pair):
             match.reasons["mistake"] = f"The same mistake, which few others make ({mistakes[0].splitlines()[0]})."
             match.exhibits.append(Exhibit("their hints", [marked(work.mistakes[mistakes[0]]) for work in (one, other)]))

@@ -25,7 +25,7 @@ class Match:
 
     names: list[str]
     reasons: dict[str, str] = field(default_factory=dict)
-    """A sentence for each kind: code, written, overall, mistake, output, solution or rules."""
+    """A sentence for each kind: code, written, overall, choices, mistake, output, solution or rules."""
     exhibits: list[Exhibit] = field(default_factory=list)
 
 

@@ -57,7 +57,7 @@ def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Over
     """`together` says which works are one team's. They count as one, and so do all the plain copies of one source."""
     size, columns = len(works), dict[str, int]()
     owners = np.array([number for number, work in enumerate(works) for _ in work], int)
-    answers = _matrix([passage.phrases for work in works for passage in work], columns)
+    answers = held([passage.phrases for work in works for passage in work], columns)
     wholes = _merged(answers, owners, size)
 
     counts = (wholes @ wholes.T).toarray()
@@ -105,7 +105,7 @@ def _alike(works: Sequence[Sequence[Passage]], labels: Any) -> Any:
     total, weights = np.zeros((len(works), len(works))), []
     for title in dict.fromkeys(passage.title for work in works for passage in work if passage.traits):
         answers = [[passage.traits for passage in work if passage.title == title] for work in works]
-        traits = _matrix([set[str]().union(*answer) for answer in answers], {})
+        traits = held([set[str]().union(*answer) for answer in answers], {})
         shared = (traits @ sparse.diags(np.sqrt(_rarity(traits, labels))) @ traits.T).toarray()
         sizes = shared.diagonal()
         weights.append(np.sqrt(sizes.mean()))
@@ -120,7 +120,8 @@ def _rarity(rows: Any, labels: Any) -> Any:
     return np.log(crowd / np.maximum(holders, 2)) / np.log(crowd / 2)
 
 
-def _matrix(rows: Sequence[Collection[str]], columns: dict[str, int]) -> Any:
+def held(rows: Sequence[Collection[str]], columns: dict[str, int]) -> Any:
+    """A row of ones and zeros for each of `rows`. What they hold is numbered in `columns`."""
     indices = [columns.setdefault(phrase, len(columns)) for row in rows for phrase in row]
     starts = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones(len(indices)), indices, starts), shape=(len(rows), len(columns)))

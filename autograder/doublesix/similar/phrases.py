@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pygments.lexer import Lexer
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.token import Comment, Keyword, Literal, Name, Number, String, Text
 
 from doublesix.repair.cells import without_pictures
 from doublesix.similar.shapes import shapes
@@ -20,6 +20,8 @@ _STEM = 5
 """Letters, so that "estimate" is "estimated"."""
 
 Span = tuple[int, int]
+Lexed = list[tuple[int, Any, str]]
+"""Each of Pygments' tokens: where it starts, its kind and its text."""
 
 
 class Token(NamedTuple):
@@ -39,6 +41,8 @@ class Passage:
     numbers: dict[float, list[Span]] = field(default_factory=dict)
     traits: set[str] = field(default_factory=set)
     """Smaller than phrases, so that more of them outlast a rewriting: shapes of code, or words alone and in twos."""
+    choices: dict[str, list[Span]] = field(default_factory=dict)
+    """Its numbers, and in code the attributes and keyword arguments, as in `0.25`, `.hist`, `bins=` and `bins=40`."""
 
 
 def prose(title: str, text: str) -> Passage:
@@ -48,13 +52,18 @@ def prose(title: str, text: str) -> Passage:
         passage.phrases.setdefault(" ".join(word.form for word in run), []).append((run[0].start, run[-1].end))
     stems = [word.form[:_STEM] for word in words]
     passage.traits = {*stems, *map(" ".join, pairwise(stems))}
+    for number in re.finditer(r"(\d[\d.,]*\d|\d)( ?\\?%| percent)?", passage.text):
+        passage.choices.setdefault(_value(number[1], 100 if number[2] else 1), []).append(number.span())
     return passage
 
 
 def code(title: str, text: str, lexer: Lexer) -> Passage:
     """A phrase numbers its variables as they appear, so `a = b + a` matches `x = y + x` and not `x = y + z`."""
     passage, tokens = Passage(title, text, traits=shapes(text)), list[Token]()
-    for token in _tokens(text, lexer):
+    lexed = list(lexer.get_tokens_unprocessed(text + "\n"))
+    for choice in _choices(lexed):
+        passage.choices.setdefault(choice.form, []).append((choice.start, choice.end))
+    for token in _tokens(text, lexed):
         if token.form == "0" and re.fullmatch(r"\d+(\.\d*)?", digits := text[token.start : token.end]):
             passage.numbers.setdefault(float(digits), []).append((token.start, token.end))
         match [one.form for one in (*tokens[-3:], token)]:
@@ -75,10 +84,36 @@ def _runs(tokens: list[Token], length: int) -> Iterator[list[Token]]:
     return (tokens[at : at + length] for at in range(len(tokens) - length + 1))
 
 
-def _tokens(text: str, lexer: Lexer) -> Iterator[Token]:
+def _value(digits: str, per: int = 1) -> str:
+    """The same for `10,000`, `10_000` and `1e4`."""
+    try:
+        return f"{float(digits.replace(',', '')) / per:.10g}"
+    except ValueError:
+        return digits
+
+
+def _choices(lexed: Lexed) -> Iterator[Token]:
+    """Prints count here, since what they show is a choice too."""
+    words = [(at, kind, word) for at, kind, word in lexed if word.strip(" \n\t'\"") and kind not in Comment]
+    depth, edge = 0, [(0, Text, "")]
+    for (_, _, last), (at, kind, word), (_, _, sign), (value_at, value_kind, value) in zip(
+        edge + words, words, words[1:] + edge, words[2:] + edge * 2, strict=False
+    ):
+        depth += 0 if kind in String else word.count("(") - word.count(")")
+        if kind in Number:
+            yield Token(_value(word), at, at + len(word))
+        elif kind in Name and last == ".":
+            yield Token("." + word.removeprefix("set_"), at, at + len(word))  # `ax.set_title` is `plt.title`
+        elif kind in Name and sign == "=" and depth > 0:
+            yield Token(f"{word}=", at, at + len(word))
+            if value_kind in Literal or value_kind in Keyword.Constant:
+                yield Token(f"{word}={value}", at, value_at + len(value))
+
+
+def _tokens(text: str, lexed: Lexed) -> Iterator[Token]:
     """Without comments, imports, prints and layout. Every number is 0, so that another term's rules change nothing."""
     skip_to, printing, depth, last = 0, False, 0, ""
-    for start, kind, value in lexer.get_tokens_unprocessed(text + "\n"):
+    for start, kind, value in lexed:
         word, end = value.strip(), start + len(value)
         if kind in Keyword.Namespace:
             skip_to = (text + "\n").index("\n", start)

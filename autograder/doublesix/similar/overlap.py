@@ -24,7 +24,7 @@ _FULL = 16
 """Questions that weigh less than this together count for less, since a few answers are often alike by chance."""
 _NEXT = 2
 """How many of a student's next closest matches show what is usual for work like theirs."""
-_LEAD, _CLASS = 0.2, 100
+_LEAD, _CLASS = 0.18, 160
 """The lead that is enough in a class of so many or more. In a smaller one, the next closest is far off by chance."""
 
 
@@ -37,7 +37,7 @@ class Bar(NamedTuple):
     """And what that must weigh. A phrase that only two have weighs 1."""
 
 
-CODE, PROSE = Bar(0.7, 0.75, 50), Bar(0.5, 0.5, 20)
+CODE, PROSE = Bar(0.7, 0.75, 60), Bar(0.5, 0.5, 20)
 
 
 @dataclass

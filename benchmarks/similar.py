@@ -1,9 +1,9 @@
 """Run `doublesix similar` on a made-up, model-written class: false flags, copies found, and time. Linux only.
 
-python benchmarks/similar.py [--assignment miniopoly] [--size 1000] [SET.json ...]
+python benchmarks/similar.py [--assignment miniopoly] [--among 100] [--size 1000] [SET.json ...]
 
 A SET is a list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, and may have
-its writer's "effort". Each set is added in turn to the class's independent answers, in place of the class's own copies.
+its writer's "effort". In place of the class's own sets, each joins its sources and other independent answers.
 """
 
 import argparse
@@ -35,6 +35,11 @@ DOUBLESIX = sys.executable, "-m", "doublesix"
 def enrol(course: Course, assignment: str, students: list[dict]) -> None:
     for student in students:
         submit(course, student["name"], assignment, notebook(assignment, student["answers"], blank=True))
+
+
+def withdraw(course: Course, assignment: str, students: list[dict]) -> None:
+    for student in students:
+        remove_tree(course.path("submitted", assignment, student["name"]))
 
 
 def run(course: Course, *arguments: str) -> list[dict]:
@@ -69,7 +74,7 @@ def further_set(path: Path, honest: list[dict]) -> list[dict]:
     return added
 
 
-def measure(course: Course, assignment: str, size: int, further: list[Path]) -> bool:
+def measure(course: Course, assignment: str, among: int, size: int, further: list[Path]) -> bool:
     everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes()))[assignment], random.Random(0)
     honest = [one for one in everyone if "of" not in one]
     own = {f"set {n}": list(copies) for n, copies in groupby(everyone, lambda one: one.get("set")) if n}
@@ -83,12 +88,16 @@ def measure(course: Course, assignment: str, size: int, further: list[Path]) -> 
         for one in rng.sample(honest, 30 if assignment == "miniopoly" else 0)
     ]
     for title, added in (sets | ({"mechanical": by_machine} if by_machine else {})).items():
+        sources = {one.get("of") for one in added}
+        absent = sorted(rng.sample(honest, len(honest)), key=lambda one: one["name"] not in sources)[among:]
+        withdraw(course, assignment, absent)
         enrol(course, assignment, added)
         if title in sets:
             run(course, "grade")
-        well &= score(course, f"with {title}", [one for one in added if "of" in one])
-        for one in added:
-            remove_tree(course.path("submitted", assignment, one["name"]))
+        title = f"{title}, among {len(honest) - len(absent)}"
+        well &= score(course, title, [one for one in added if "of" in one])
+        withdraw(course, assignment, added)
+        enrol(course, assignment, absent)
 
     for number in range(size - len(honest)):  # each answer from a different student, so that many answers match
         answers = {key: rng.choice(honest)["answers"].get(key, "") for key in honest[0]["answers"]}
@@ -103,6 +112,7 @@ def measure(course: Course, assignment: str, size: int, further: list[Path]) -> 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--assignment", choices=ASSIGNMENTS, default="miniopoly")
+    parser.add_argument("--among", type=int, default=100, help="independent answers beside a set (default: 100)")
     parser.add_argument("--size", type=int, default=1000, help="students in the timed class (default: 1000)")
     parser.add_argument("sets", nargs="*", type=Path, metavar="SET.json", help="copies and independent answers to try")
     options = parser.parse_args()
@@ -110,7 +120,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as work:
         timed(Path(work), *DOUBLESIX, "init", "course")
         print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
-        return int(not measure(Course(Path(work, "course")), options.assignment, options.size, options.sets))
+        course = Course(Path(work, "course"))
+        return int(not measure(course, options.assignment, options.among, options.size, options.sets))
 
 
 if __name__ == "__main__":

@@ -166,7 +166,9 @@ class _Signs:
         if self.rewritten[pair]:
             rare, match.exhibits = self.choices.evidence(first, second)
             named = f" ({', '.join(rare[:_NAMED])})" if rare else ""
-            match.reasons["choices"] = f"They share far more numbers and options than the rest of the class do{named}."
+            match.reasons["choices"] = (
+                f"They share far more numbers and options than others do{named}. This may be a rewriting, or chance."
+            )
         if mistakes := self.mistakes.get(pair):
             match.reasons["mistake"] = f"The same mistake, which few others make ({mistakes[0].splitlines()[0]})."
             match.exhibits.append(Exhibit("their hints", [marked(work.mistakes[mistakes[0]]) for work in (one, other)]))

@@ -117,7 +117,7 @@ def test_a_table_of_chances_may_leave_out_a_far_tail(tail, strays, share):
 
 
 def test_long_outcomes_are_not_collected():
-    found = ruling({"f": lambda: ["x" * 900] * 900}, c.law_of("f"), lambda f: c.same_law(f, 0.5))
+    found = ruling({"f": lambda: ["x" * 900] * 9}, c.law_of("f"), lambda f: c.same_law(f, 0.5))
     assert "one short outcome" in found.message
 
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from doublesix.similar.evidence import Exhibit, marked
 from doublesix.similar.overlap import held
@@ -39,7 +38,7 @@ class Choices:
         for answer in answers.values():
             odds, any_in_common = _odds(answer)
             np.fill_diagonal(odds, -np.inf)
-            surprise = np.log(size / rankdata(-odds.round(9), axis=1)) * any_in_common
+            surprise = np.log(size / _ranks(-odds.round(9))) * any_in_common
             total += (surprise + surprise.T) / 2
         pairs = total[np.triu_indices(size, 1)] if size > 1 else total
         self.alike = total - pairs.mean() >= max(_BAR, _PER_PAIR * np.log(pairs.size)) * max(pairs.std(), _SPREAD)
@@ -84,3 +83,9 @@ def _odds(made: Sequence[Collection[str]]) -> tuple[Any, Any]:
     alone = rows @ (weights * (one - neither))
     common = (rows.multiply(weights * (both - 2 * one + neither)) @ rows.T).toarray()
     return common + alone + alone[:, None], common > 0
+
+
+def _ranks(rows: Any) -> Any:
+    """Within each row, with ties averaged. `scipy.stats` has this too, but takes half a second to import."""
+    ends = [[np.searchsorted(np.sort(row), row, side) for side in ("left", "right")] for row in rows]
+    return (np.sum(ends, axis=1) + 1) / 2

@@ -172,7 +172,8 @@ def test_a_copy_with_all_its_code_and_wording_rewritten_keeps_its_choices(course
         hand_in(course, student, answers[student])
     (group,) = compare(course, "miniopoly").groups
     assert group.students == ["b21", "w12"] and group.reasons.keys() == {"choices"}
-    assert "7500" in group.reasons["choices"] and "bins=40" in group.reasons["choices"]
+    named = group.reasons["choices"].partition("(")[2].partition(")")[0].split(", ")
+    assert {"7500", "bins=40"} <= {*named} and not {"40", "bins="} & {*named}
     (games,) = (exhibit for exhibit in group.matches[0].exhibits if exhibit.title == "games")
     assert all([text for text, marked in side if marked] == ["7500"] for side in games.sides)
 

@@ -53,14 +53,9 @@ class Choices:
                 sides = [marked(p.text, (span for choice in rare for span in p.choices[choice])) for p in (one, other)]
                 exhibits += [Exhibit(one.title, sides)] if makers else []
                 found |= rare
-        whole = [choice for choice in found if not any(_is_part(choice, other) for other in found)]
-        return sorted(whole, key=found.__getitem__), exhibits
-
-
-def _is_part(choice: str, other: str) -> bool:
-    """As `bins=` and `40` are of `bins=40`."""
-    name, sign, value = other.partition("=")
-    return bool(value) and choice in (name + sign, value)
+        options = [choice.partition("=") for choice in found]
+        parts = {part for name, sign, value in options if value for part in (name + sign, value)}  # of `bins=40`
+        return sorted((choice for choice in found if choice not in parts), key=found.__getitem__), exhibits
 
 
 def _made(work: OwnWork) -> Iterator[tuple[str | None, set[str]]]:

@@ -30,9 +30,10 @@ class Column(NamedTuple):
 
 def cut(text: str, separator: str, width: int) -> tuple[list[Column], NDArray[np.intp], Column]:
     """For the rows that have a letter or a digit: `width` columns or more, each row's width, and the text after it."""
-    data, marks = text.encode(), _marks(text, separator)
+    data = text.encode()
+    marks = _marks(data, separator)
     if '"' in text and _may_be_quoted(data, marks):
-        marks = _marks("".join(_blanked(text, separator)), separator)
+        marks = _marks("".join(_blanked(text, separator)).encode(), separator)
     data += b"\n" * 8
     lasts = np.flatnonzero(np.frombuffer(data, np.uint8)[marks] != ord(separator))
     firsts, begins, ends = np.r_[0, lasts[:-1] + 1], np.r_[0, marks[lasts[:-1]] + 1], marks[lasts]
@@ -58,9 +59,9 @@ def joined(columns: Sequence[Column]) -> str:
     return "".join(np.stack([pieces[codes] for codes, pieces in merged], axis=1).ravel().tolist())
 
 
-def _marks(text: str, separator: str) -> NDArray[np.intp]:
+def _marks(data: bytes, separator: str) -> NDArray[np.intp]:
     """The bytes at which a cell ends, which the end of the text is too."""
-    raw = np.frombuffer(text.encode() + b"\n", np.uint8)
+    raw = np.frombuffer(data + b"\n", np.uint8)
     return np.flatnonzero((raw == ord(separator)) | (raw == ord("\r")) | (raw == ord("\n")))
 
 

@@ -120,7 +120,8 @@ class Table:
             columns.append(Column(codes, pieces))
         codes, pieces = self.gaps
         pieces = np.append(pieces, self.top[len(self.top.rstrip("\r\n")) :] or "\n")  # for a table of one row
-        order = np.resize(codes[:-1] if len(self) > 1 else len(pieces) - 1, len(rows))
+        between = codes[:-1] if len(self) > 1 else np.array([len(pieces) - 1])
+        order = between[np.arange(len(rows)) % len(between)]
         order[-1:] = codes[-1:]
         text = self.top + joined([*columns, Column(order, pieces)])
         path.write_bytes(self.bom + text.encode(self.encoding, "replace"))

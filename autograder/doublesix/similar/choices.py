@@ -49,9 +49,11 @@ class Choices:
         for ones, others in (left.code, right.code), (left.prose, right.prose):
             for one, other in ((one, other) for one in ones for other in others if one.title == other.title):
                 makers = {choice: self.makers[one.title, choice] for choice in one.choices if choice in other.choices}
+                if not makers:
+                    continue
                 rare = {choice: count for choice, count in makers.items() if count <= _UNCOMMON * len(self.works)}
                 sides = [marked(p.text, (span for choice in rare for span in p.choices[choice])) for p in (one, other)]
-                exhibits += [Exhibit(one.title, sides)] if makers else []
+                exhibits.append(Exhibit(one.title, sides))
                 found |= rare
         options = [choice.partition("=") for choice in found]
         parts = {part for name, sign, value in options if value for part in (name + sign, value)}  # of `bins=40`
@@ -82,5 +84,5 @@ def _odds(made: Sequence[Collection[str]]) -> tuple[Any, Any]:
 
 def _ranks(rows: Any) -> Any:
     """Within each row, with ties averaged. `scipy.stats` has this too, but takes half a second to import."""
-    ends = [[np.searchsorted(np.sort(row), row, side) for side in ("left", "right")] for row in rows]
-    return (np.sum(ends, axis=1) + 1) / 2
+    both = zip(rows, np.sort(rows), strict=True)
+    return np.array([(order.searchsorted(row) + order.searchsorted(row, "right") + 1) / 2 for row, order in both])

@@ -42,6 +42,7 @@ def pytest_configure(config):
 def pytest_collection_finish():
     """Or every full collection of garbage would walk through all the libraries."""
     gc.freeze()
+    gc.set_threshold(100_000)
     gc.enable()
     launch.keep_freed_memory()
 

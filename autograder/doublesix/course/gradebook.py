@@ -131,15 +131,13 @@ def set_flags(book: Gradebook, flags: Mapping[str, bool]) -> None:
 class Recorder:
     """For one assignment. The caller commits. Manual scores, extra credit and markers' comments are never touched."""
 
-    def __init__(self, book: Gradebook, assignment: str) -> None:
-        self.db = book.db
-        found = book.find_assignment(assignment)
-        self.assignment = found.id
+    def __init__(self, book: Gradebook, entry: Assignment) -> None:
+        self.db, self.assignment = book.db, entry.id
         self.graded = {
-            nb.id: {c.id: key_of(nb.name, c.name) for c in nb.grade_cells + nb.task_cells} for nb in found.notebooks
+            nb.id: {c.id: key_of(nb.name, c.name) for c in nb.grade_cells + nb.task_cells} for nb in entry.notebooks
         }
         self.commented = {
-            nb.id: {c.id: key_of(nb.name, c.name) for c in nb.solution_cells + nb.task_cells} for nb in found.notebooks
+            nb.id: {c.id: key_of(nb.name, c.name) for c in nb.solution_cells + nb.task_cells} for nb in entry.notebooks
         }
 
     def record(self, marked: Marked) -> str:

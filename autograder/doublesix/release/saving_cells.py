@@ -78,7 +78,7 @@ def _make_room(book: Gradebook, assignment: str, notebooks: dict[str, NotebookNo
     book.db.add_all(new)
     book.db.flush()
     book.db.expire_all()
-    recorder = Recorder(book, assignment)
+    recorder = Recorder(book, entry)
     for submission in entry.submissions:
         recorder.complete(submission)
         book.db.flush()

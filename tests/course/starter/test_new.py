@@ -63,9 +63,9 @@ def test_the_helper_names_the_cells_that_there_are(course):
 def test_an_edit_to_the_file_makes_marks_stale(course):
     release.publish(course, release.draft(course, "week-1"))
     with course.gradebook() as book:
-        before = ReleasedTests(course, book, "week-1").digest
+        before = ReleasedTests(course, book.find_assignment("week-1")).digest
         (course.checks / "week-1.py").write_text((course.checks / "week-1.py").read_text().replace("5000", "4000"))
-        assert ReleasedTests(course, book, "week-1").digest != before
+        assert ReleasedTests(course, book.find_assignment("week-1")).digest != before
 
 
 def test_a_rule_fills_the_regions_of_its_name(course):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook, Notebook
+from nbgrader.api import Assignment, Notebook
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
 from doublesix.course import submissions
@@ -26,15 +26,15 @@ class Tests:
     Our own code is no part of it, so that an upgrade makes nothing stale.
     """
 
-    def __init__(self, course: Course, book: Gradebook, assignment: str) -> None:
-        self.cells = {entry.name: _released(entry) for entry in book.find_assignment(assignment).notebooks}
-        settings = for_grading(with_settings(course, assignment, {}))
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self.cells = {entry.name: _released(entry) for entry in assignment.notebooks}
+        settings = for_grading(with_settings(course, assignment.name, {}))
         self.data, text = settings.data, json.dumps([self.cells, settings.ignored_stderr], sort_keys=True)
         suites = [path for path in sorted(course.checks.glob("*")) if f"{path.stem}." in text]
         code = [file for path in suites for file in submissions.files_in(path, ["__pycache__", ".*"])]
         code += [path for path in suites if path.suffix == ".py"]
         text += submissions.digest(code, course.checks)
-        text += submissions.digest(self.data.values(), course.path("source", assignment))
+        text += submissions.digest(self.data.values(), course.path("source", assignment.name))
         self.digest = hashlib.sha256(text.encode()).hexdigest()
 
     def graded(self, notebooks: Mapping[str, NotebookNode]) -> bool:

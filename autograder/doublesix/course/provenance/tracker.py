@@ -34,8 +34,8 @@ class Tracker:
 
     def __init__(self, course: Course, book: Gradebook, assignment: str, only: str | None = None) -> None:
         self.course, self.book, self.assignment = course, book, assignment
-        self.tests, self.recorder = Tests(course, book, assignment), Recorder(book, assignment)
         entry = book.find_assignment(assignment)
+        self.tests, self.recorder = Tests(course, entry), Recorder(book, entry)
         self.max_score = entry.max_score
         self.tasks = {key_of(notebook.name, cell.name) for notebook in entry.notebooks for cell in notebook.task_cells}
         renames.follow(course, book, assignment)

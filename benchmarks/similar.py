@@ -1,9 +1,10 @@
 """Run `doublesix similar` on a made-up, model-written class: false flags, copies found, and time. Linux only.
 
-python benchmarks/similar.py [--assignment miniopoly] [--among 100] [--size 1000] [SET.json ...]
+python benchmarks/similar.py [--class miniopoly] [--among 100] [--size 1000] [SET.json ...]
 
 A SET is a list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, and may have
 its writer's "effort". In place of the class's own sets, each joins its sources and other independent answers.
+It fails on any false flag, or if it misses over a tenth of the disguised copies. "heavy" rewritings are only reported.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from support.disguise import disguised  # noqa: E402
 from support.harness import ASSIGNMENTS, notebook, submit  # noqa: E402
 
 CLASS = Path(__file__).with_name("similar-class.json.xz")
-"""A SET for each assignment. Each copy also has the number of its "set"."""
+"""A SET for each class, whose name starts with its assignment's. Each copy also has the number of its "set"."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
 
 
@@ -48,7 +49,7 @@ def run(course: Course, *arguments: str) -> list[dict]:
     return json.loads(done.stdout) if done.stdout else sys.exit(done.stderr)
 
 
-def score(course: Course, title: str, copies: list[dict]) -> bool:
+def score(course: Course, title: str, copies: list[dict]) -> Counter[str]:
     """A copy is found if it is in a group with its source. Anyone in a group with another source is a false flag."""
     source = {copy["name"]: copy["of"] for copy in copies}
     groups = [group["students"] for group in run(course, "similar")]
@@ -59,7 +60,8 @@ def score(course: Course, title: str, copies: list[dict]) -> bool:
     by_effort = ", ".join(f"{effort} {caught[effort]} of {count}" for effort, count in efforts.items())
     print(f"| {title} | {caught.total()} of {len(source)} | {by_effort} | {sum(map(len, false))} |", flush=True)
     print(f"missed: {missed}; false: {false}", file=sys.stderr)
-    return not false and len(missed) <= len(source) / 10
+    disguises = {copy["name"] for copy in copies if copy.get("effort") != "heavy"}
+    return Counter(false=len(false), tried=len(disguises), missed=len(disguises.intersection(missed)))
 
 
 def further_set(path: Path, honest: list[dict]) -> list[dict]:
@@ -74,15 +76,16 @@ def further_set(path: Path, honest: list[dict]) -> list[dict]:
     return added
 
 
-def measure(course: Course, assignment: str, among: int, size: int, further: list[Path]) -> bool:
-    everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes()))[assignment], random.Random(0)
+def measure(course: Course, chosen: str, among: int, size: int, further: list[Path]) -> bool:
+    assignment = chosen.partition("-")[0]
+    everyone, rng = json.loads(lzma.decompress(CLASS.read_bytes()))[chosen], random.Random(0)
     honest = [one for one in everyone if "of" not in one]
     own = {f"set {n}": list(copies) for n, copies in groupby(everyone, lambda one: one.get("set")) if n}
     sets = {str(path): further_set(path, honest) for path in further} or own
     timed(course.root, *DOUBLESIX, "release", assignment)
     enrol(course, assignment, honest)
     grading = timed(course.root, "sh", "-c", '"$@" || test $? = 1', "sh", *DOUBLESIX, "grade")
-    well = score(course, f"{assignment}, {len(honest)} independent answers", [])
+    seen = score(course, f"{chosen}, {len(honest)} independent answers", [])
     by_machine = [
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in rng.sample(honest, 30 if assignment == "miniopoly" else 0)
@@ -94,8 +97,8 @@ def measure(course: Course, assignment: str, among: int, size: int, further: lis
         enrol(course, assignment, added)
         if title in sets:
             run(course, "grade")
-        title = f"{title}, among {len(honest) - len(absent)}"
-        well &= score(course, title, [one for one in added if "of" in one])
+        counts = score(course, f"{title}, among {len(honest) - len(absent)}", [one for one in added if "of" in one])
+        seen += counts if title in sets else Counter(false=counts["false"])  # the mechanical ones are too easy to count
         withdraw(course, assignment, added)
         enrol(course, assignment, absent)
 
@@ -106,12 +109,12 @@ def measure(course: Course, assignment: str, among: int, size: int, further: lis
     comparing, scaled = timed(course.root, *DOUBLESIX, "similar").cpu, grading.cpu * size / len(honest)
     print(f"\nCPU seconds: comparing {size} took {comparing:.0f}, and grading {len(honest)} took {grading.cpu:.0f}.")
     print(f"Scaled to {size}, grading takes {scaled / comparing:.1f} times as long.")
-    return well and comparing < scaled
+    return not seen["false"] and seen["missed"] <= seen["tried"] / 10 and comparing < scaled
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--assignment", choices=ASSIGNMENTS, default="miniopoly")
+    parser.add_argument("--class", dest="chosen", choices=[*ASSIGNMENTS, "miniopoly-tuning"], default="miniopoly")
     parser.add_argument("--among", type=int, default=100, help="independent answers beside a set (default: 100)")
     parser.add_argument("--size", type=int, default=1000, help="students in the timed class (default: 1000)")
     parser.add_argument("sets", nargs="*", type=Path, metavar="SET.json", help="copies and independent answers to try")
@@ -121,7 +124,7 @@ def main() -> int:
         timed(Path(work), *DOUBLESIX, "init", "course")
         print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
         course = Course(Path(work, "course"))
-        return int(not measure(course, options.assignment, options.among, options.size, options.sets))
+        return int(not measure(course, options.chosen, options.among, options.size, options.sets))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from pygments.lexers import PythonLexer
 
 from doublesix.similar import phrases
 from doublesix.similar.choices import Choices
+from doublesix.similar.overlap import ENOUGH
 from doublesix.similar.work import OwnWork
 
 
@@ -42,10 +43,10 @@ def call(rng, more=""):
 
 
 def alike(*last):
-    """Whether the last two stand out from 100 others, who never do."""
+    """How far the last two stand out from 100 others, who never do."""
     rng = random.Random(0)
     others = [student([call(rng) for _ in range(6)], rng.choices("123", k=6)) for _ in range(100)]
-    found = Choices([*others, *last]).alike
+    found = Choices([*others, *last]).strength
     assert not found[:100].any()
     return found[-1, -2]
 
@@ -55,7 +56,7 @@ def test_it_takes_uncommon_choices_in_several_answers():
         rngs = random.Random(1), random.Random(2)
         return [student([call(rng, one) for one in (*more, *[""] * 6)[:6]], written) for rng in rngs]
 
-    assert alike(*two(*(f" * 7{number}" for number in range(6))))
+    assert alike(*two(*(f" * 7{number}" for number in range(6)))) == ENOUGH
     assert not alike(*two("".join(f" * 7{number}" for number in range(30)))), "one idea"
     assert not alike(*two(*[".grid(axis='y')"] * 6)), "one habit"
     assert not alike(*two(" * 71", written=[f"0.4{number}" for number in range(6)])), "one slip"

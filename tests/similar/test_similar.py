@@ -15,10 +15,12 @@ from support.harness import ROOT, notebook, submit
 from doublesix import release
 from doublesix.cli.similar import comparisons
 from doublesix.course import ledger
+from doublesix.course.released import released_assignment
 from doublesix.errors import Refusal
 from doublesix.grading.results import CheckResult, Result
 from doublesix.notebooks.cells import cell_id
 from doublesix.similar import compare
+from doublesix.similar.work import Reader
 
 ANA = {
     "turn": """
@@ -138,9 +140,13 @@ def test_short_right_answers_are_alike_by_nature(course, size):
 
 
 @pytest.fixture(scope="module")
-def answers():
-    made_up = json.loads(lzma.decompress((ROOT / "benchmarks/similar-class.json.xz").read_bytes()))["miniopoly"]
-    return {one["name"]: one["answers"] for one in made_up}
+def made_up():
+    return json.loads(lzma.decompress((ROOT / "benchmarks/similar-class.json.xz").read_bytes()))
+
+
+@pytest.fixture
+def answers(made_up):
+    return {one["name"]: one["answers"] for one in made_up["miniopoly-tuning"]}
 
 
 def test_a_rewritten_copy_stands_out_from_a_class_in_which_some_are_alike_by_chance(course, answers):
@@ -176,6 +182,31 @@ def test_a_copy_with_all_its_code_and_wording_rewritten_keeps_its_choices(course
     assert {"7500", "bins=40"} <= {*named} and not {"40", "bins="} & {*named}
     (games,) = (exhibit for exhibit in group.matches[0].exhibits if exhibit.title == "games")
     assert all([text for text, marked in side if marked] == ["7500"] for side in games.sides)
+
+
+def test_a_weaker_likeness_and_fewer_choices_are_enough_together(course, answers):
+    for student in {*list(answers)[:100], "u10"}:
+        hand_in(course, student, answers[student])
+    (group,) = compare(course, "miniopoly").groups
+    assert group.students == ["b15", "u10"] and group.reasons.keys() == {"overall", "choices"}
+    assert all("somewhat more" in reason for reason in group.reasons.values())
+    assert [exhibit.title for exhibit in group.matches[0].exhibits] == list(answers["u10"])
+
+
+def test_a_rewritten_copy_that_keeps_its_messages_is_found_by_them(course, made_up):
+    for one in made_up["demere"]:
+        if one["name"] <= "g15" or one["name"] == "r16":
+            submit(course, one["name"], "demere", notebook("demere", one["answers"], blank=True))
+    (group,) = compare(course, "demere").groups
+    assert group.students == ["g15", "r16"] and "the code's strings" in group.reasons["overall"]
+    assert "the code's strings" in [exhibit.title for exhibit in group.matches[0].exhibits]
+
+
+def test_strings_are_not_docstrings_or_comments_or_what_was_released(course):
+    prompt = "Draw a frequency histogram of final_cash"
+    hand_in(course, "ana", {"turn": f'def f():\n    """Why."""\n    print(f"Oops {{x}}", "{prompt}")  # how'})
+    (strings,) = Reader(course, released_assignment(course, "miniopoly")).submission("ana").strings
+    assert {trait for trait in strings.traits if " " not in trait} == {"oops"} and "Why" not in strings.text
 
 
 def test_written_answers_match_but_not_by_quoting_the_prompt(course):

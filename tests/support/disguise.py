@@ -7,7 +7,7 @@ ASKED_FOR = {"miniopoly_turn", "miniopoly_game", "turns", "final_cash", "p_bankr
 
 
 def disguised(answers, rng):
-    """Miniopoly's code answers with new names, layout and comments, added prints, and the functions in a new order."""
+    """The code answers with new names, layout and comments, added prints, and the functions in a new order."""
     trees = {key: _parsed(source) for key, source in answers.items() if key != "trust"}
     nodes = [node for tree in trees.values() if tree for node in ast.walk(tree)]
     own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}

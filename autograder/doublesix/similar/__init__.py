@@ -26,7 +26,8 @@ from doublesix.similar.work import OwnWork, Reader
 CAVEAT = (
     "A likeness is a reason to look, and no finding: students may share a textbook, a tutor or a lecture's example."
 )
-_TRAITS = {"code": "how the code is built", "written": "the choice of words"}
+_TRAITS = {"code": "how the code is built", "written": "the choice of words", "strings": "the code's strings"}
+_MORE = {ENOUGH: "far more", SUPPORTS: "somewhat more"}
 _NAMED = 8
 """Choices in a reason."""
 
@@ -120,15 +121,18 @@ class _Signs:
         self.prose = overlap.measure([work.prose for work in works], self.together, overlap.PROSE)
         self.mistakes = _rare([work.mistakes for work in works], max(2, min(5, size // 2), size // 50))
         self.outputs = _rare([work.outputs for work in works], max(5, size // 20))
-        wording, overall = self.code.strength + self.prose.strength, overlap.standing_out(self.code, self.prose)
+        strings = overlap.measure([work.strings for work in works], self.together, overlap.PROSE)
+        wording = self.code.strength + self.prose.strength
+        overall = overlap.standing_out(self.code, self.prose, strings)
         self.overall = np.where(wording < ENOUGH, overall, 0)
         self.strength = np.maximum(wording, overall)  # the same work seen twice, so neither supports the other
+        self.choices = Choices(works)
+        with_choices = self.strength + self.choices.strength  # which count mistakes, so those cannot support them
         for pair in self.mistakes:
             self.strength[pair] += SUPPORTS
         for pair, shared in self.outputs.items():
             self.strength[pair] += ENOUGH if any(output.beyond_luck for output in shared) else SUPPORTS
-        self.choices = Choices(works)
-        self.rewritten = self.choices.alike & (self.strength < ENOUGH)
+        self.rewritten = (with_choices >= ENOUGH) & (self.strength < ENOUGH)
         self.strength[self.rewritten] = ENOUGH
 
     def groups(self) -> Iterator[tuple[list[str], list[Match]]]:
@@ -150,9 +154,10 @@ class _Signs:
         pair, one, other = (first, second), self.works[first], self.works[second]
         match = Match([one.name, other.name])
         shown = {"code": side_by_side(one.code, other.code), "written": side_by_side(one.prose, other.prose)}
+        shown["strings"] = side_by_side(one.strings, other.strings)
         if self.overall[pair]:
-            more = "far more" if self.overall[pair] == ENOUGH else "somewhat more"
-            where = " and ".join(_TRAITS[kind] for kind in shown if shown[kind]) or "many small ways"
+            more = _MORE[self.overall[pair]]
+            where = " and in ".join(_TRAITS[kind] for kind in shown if shown[kind]) or "many small ways"
             match.reasons["overall"] = f"They are {more} like each other than like the rest of the class, in {where}."
         for kind, found, words in [
             ("code", self.code, "Code {} once names, layout and comments are set aside"),
@@ -163,11 +168,15 @@ class _Signs:
                 match.reasons[kind] = f"{words.format(verb)} ({found.share[pair]:.0%} of it, weighed by rarity)."
             if found.strength[pair] or self.overall[pair]:
                 match.exhibits += shown[kind]
+        if self.overall[pair]:
+            match.exhibits += shown["strings"]
         if self.rewritten[pair]:
-            rare, match.exhibits = self.choices.evidence(first, second)
+            rare, exhibits = self.choices.evidence(first, second)
+            match.exhibits = list({exhibit.title: exhibit for exhibit in match.exhibits + exhibits}.values())
             named = f" ({', '.join(rare[:_NAMED])})" if rare else ""
+            more = _MORE[self.choices.strength[pair]]
             match.reasons["choices"] = (
-                f"They share far more numbers and options than others do{named}. This may be a rewriting, or chance."
+                f"They share {more} numbers and options than others do{named}. This may be a rewriting, or chance."
             )
         if mistakes := self.mistakes.get(pair):
             match.reasons["mistake"] = f"The same mistake, which few others make ({mistakes[0].splitlines()[0]})."

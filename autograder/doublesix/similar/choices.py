@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from doublesix.similar.evidence import Exhibit, marked
-from doublesix.similar.overlap import held
+from doublesix.similar.overlap import ENOUGH, SUPPORTS, held
 from doublesix.similar.work import OwnWork
 
 _KEPT = 0.5
 """The chance that a rewritten copy keeps a choice of its source's."""
 _NUMBER = 2
 """A number weighs more than a name, which comes and goes with the shape of the code."""
-_BAR, _PER_PAIR = 5.75, 0.6
+_BAR, _PER_PAIR = 6.5, 0.65
 """Standard deviations above the usual pair. In a large class it grows with the logarithm of the number of pairs."""
+_SHORT = 1
+"""How many fewer a supporting sign may have."""
 _SPREAD = 2.5
 """The least standard deviation, so that a coincidence or two is not enough where all answers are much the same."""
 _UNCOMMON = 0.25
@@ -41,7 +43,8 @@ class Choices:
             surprise = np.log(size / _ranks(-odds.round(9))) * any_in_common
             total += (surprise + surprise.T) / 2
         pairs = total[np.triu_indices(size, 1)] if size > 1 else total
-        self.alike = total - pairs.mean() >= max(_BAR, _PER_PAIR * np.log(pairs.size)) * max(pairs.std(), _SPREAD)
+        over = (total - pairs.mean()) / max(pairs.std(), _SPREAD) - max(_BAR, _PER_PAIR * np.log(pairs.size))
+        self.strength = np.select([over >= 0, over >= -_SHORT], [ENOUGH, SUPPORTS])
 
     def evidence(self, first: int, second: int) -> tuple[list[str], list[Exhibit]]:
         """The uncommon choices that both made, the rarest first, and their answers with those marked."""

@@ -42,6 +42,8 @@ def saved_cells(path: Path) -> list[Any]:
 def by_chance(cells: list[Any]) -> dict[Output, tuple[str, str]]:
     """Each with the cell's code and what it showed. A notebook that sets a seed anywhere has none."""
     runs = list(_runs(cells))
+    if not any(text or pictures for _, text, pictures in runs):
+        return {}
     everything = re.sub("#.*", "", "\n".join(source for source, _, _ in runs))
     if _SEEDED.search(everything) or not _DRAWS.search(everything):
         return {}

@@ -24,7 +24,7 @@ _FULL = 16
 """Questions that weigh less than this together count for less, since a few answers are often alike by chance."""
 _NEXT = 2
 """How many of a student's next closest matches show what is usual for work like theirs."""
-_LEAD, _CLASS = 0.18, 160
+_LEAD, _CLASS = 0.225, 160
 """The lead that is enough in a class of so many or more. In a smaller one, the next closest is far off by chance."""
 
 
@@ -77,14 +77,17 @@ def measure(works: Sequence[Sequence[Passage]], together: Any, bar: Bar) -> Over
     return Overlap(strength, np.maximum(shares, shares.T), _alike(works, labels), together | copies)
 
 
-def standing_out(code: Overlap, prose: Overlap) -> Any:
-    """The strength of the two leads together. A written answer that is all new does not clear copied code."""
+def standing_out(code: Overlap, prose: Overlap, strings: Overlap) -> Any:
+    """The strength of the leads in code and prose together. A written answer that is all new does not clear the code.
+
+    Half that lead in the strings is enough alone, as chance gives far less of one.
+    """
     found = code.strength + prose.strength >= ENOUGH
     for _ in range(2):  # a copy that is found no longer hides the next of the same source
         sources = connected_components(code.same | found, directed=False)[0]
-        bar = _LEAD * np.sqrt(_CLASS / min(sources, _CLASS))
+        bar = _LEAD * np.cbrt(_CLASS / min(sources, _CLASS))
         lead = _lead(code.alike, code.same | found) + np.maximum(_lead(prose.alike, prose.same | found), 0)
-        found |= lead >= bar
+        found |= (lead >= bar) | (_lead(strings.alike, code.same | found) >= bar / 2)
     return np.select([found, lead >= bar / 2], [ENOUGH, SUPPORTS])
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from pygments.lexer import Lexer
@@ -43,6 +43,8 @@ class Passage:
     """Smaller than phrases, so that more of them outlast a rewriting: shapes of code, or words alone and in twos."""
     choices: dict[str, list[Span]] = field(default_factory=dict)
     """Its numbers, and in code the attributes and keyword arguments, as in `0.25`, `.hist`, `bins=` and `bins=40`."""
+    strings: str = ""
+    """The messages, labels and test data in code, a line for each."""
 
 
 def prose(title: str, text: str) -> Passage:
@@ -61,6 +63,9 @@ def code(title: str, text: str, lexer: Lexer) -> Passage:
     """A phrase numbers its variables as they appear, so `a = b + a` matches `x = y + x` and not `x = y + z`."""
     passage, tokens = Passage(title, text, traits=shapes(text)), list[Token]()
     lexed = list(lexer.get_tokens_unprocessed(text + "\n"))
+    runs = groupby(lexed, lambda token: token[1] in String and token[1] not in (String.Doc, String.Affix))
+    strings = ("".join(word for _, _, word in run) for quoted, run in runs if quoted)
+    passage.strings = "\n".join(string for string in strings if any(map(str.isalnum, string)))
     for choice in _choices(lexed):
         passage.choices.setdefault(choice.form, []).append((choice.start, choice.end))
     for token in _tokens(text, lexed):

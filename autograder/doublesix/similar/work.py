@@ -23,6 +23,8 @@ class OwnWork:
     name: str
     code: list[Passage] = field(default_factory=list)
     prose: list[Passage] = field(default_factory=list)
+    strings: list[Passage] = field(default_factory=list)
+    """All those in the code, read as one written answer, so that a habit counts once."""
     outputs: dict[Output, tuple[str, str]] = field(default_factory=dict)
     mistakes: dict[str, str] = field(default_factory=dict)
     """Each with what the student was told."""
@@ -43,6 +45,7 @@ class Reader:
         cells = [cell for notebook in released for cell in notebook.cells]
         self.given = {cell.source for cell in cells if not is_solution(cell)}
         passages = [self._cut(cell.cell_type, "", cell.source) for cell in cells]
+        passages += [phrases.prose("", passage.strings) for passage in passages]
         self.supplied = {piece for passage in passages for piece in (*passage.phrases, *passage.traits)}
         self.shown = {output for notebook in released for output in outputs.by_chance(notebook.cells)}
 
@@ -80,11 +83,15 @@ class Reader:
                 if is_solution(cell) or not (is_locked(cell) or cell.source in self.given):
                     texts.setdefault((cell.cell_type, title), []).append(public_text(cell))
             for (kind, title), sources in texts.items():
-                passage = self._cut(kind, title, "\n\n".join(sources))
-                passage.phrases = {key: spans for key, spans in passage.phrases.items() if key not in self.supplied}
-                passage.traits -= self.supplied
+                passage = self._own(self._cut(kind, title, "\n\n".join(sources)))
                 (work.code if kind == "code" else work.prose).append(passage)
+        work.strings = [self._own(phrases.prose("the code's strings", "\n".join(one.strings for one in work.code)))]
         return work
+
+    def _own(self, passage: Passage) -> Passage:
+        passage.phrases = {key: spans for key, spans in passage.phrases.items() if key not in self.supplied}
+        passage.traits -= self.supplied
+        return passage
 
     def _cut(self, kind: str, title: str, text: str) -> Passage:
         return phrases.code(title, text, self.lexer) if kind == "code" else phrases.prose(title, text)

@@ -172,7 +172,8 @@ class _Signs:
             match.exhibits += shown["strings"]
         if self.rewritten[pair]:
             rare, exhibits = self.choices.evidence(first, second)
-            match.exhibits = list({exhibit.title: exhibit for exhibit in match.exhibits + exhibits}.values())
+            titles = {exhibit.title for exhibit in exhibits}
+            match.exhibits = exhibits + [exhibit for exhibit in match.exhibits if exhibit.title not in titles]
             named = f" ({', '.join(rare[:_NAMED])})" if rare else ""
             more = _MORE[self.choices.strength[pair]]
             match.reasons["choices"] = (

@@ -4,7 +4,8 @@ python benchmarks/similar.py [--class miniopoly] [--among 100] [--size 1000] [SE
 
 A SET is a list of {"name", "answers": {cell id: source}}. A copy also has "of", the name that it copies, and may have
 its writer's "effort". In place of the class's own sets, each joins its sources and other independent answers.
-It fails on any false flag, or if it misses over a tenth of the disguised copies. "heavy" rewritings are only reported.
+It fails on any false flag, or if it misses over a tenth of all the sets' copies or of the mechanical ones.
+"heavy" rewritings are only reported.
 """
 
 import argparse
@@ -31,6 +32,7 @@ from support.harness import ASSIGNMENTS, notebook, submit  # noqa: E402
 CLASS = Path(__file__).with_name("similar-class.json.xz")
 """A SET for each class, whose name starts with its assignment's. Each copy also has the number of its "set"."""
 DOUBLESIX = sys.executable, "-m", "doublesix"
+HEADER = "| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|"
 
 
 def enrol(course: Course, assignment: str, students: list[dict]) -> None:
@@ -64,6 +66,10 @@ def score(course: Course, title: str, copies: list[dict]) -> Counter[str]:
     return Counter(false=len(false), tried=len(disguises), missed=len(disguises.intersection(missed)))
 
 
+def meets_aim(counts: Counter[str]) -> bool:
+    return not counts["false"] and counts["missed"] <= counts["tried"] / 10
+
+
 def further_set(path: Path, honest: list[dict]) -> list[dict]:
     added = json.loads(path.read_text(encoding="utf-8"))
     names = Counter(one["name"] for one in honest + added)
@@ -85,7 +91,7 @@ def measure(course: Course, chosen: str, among: int, size: int, further: list[Pa
     timed(course.root, *DOUBLESIX, "release", assignment)
     enrol(course, assignment, honest)
     grading = timed(course.root, "sh", "-c", '"$@" || test $? = 1', "sh", *DOUBLESIX, "grade")
-    seen = score(course, f"{chosen}, {len(honest)} independent answers", [])
+    seen, mechanical = score(course, f"{chosen}, {len(honest)} independent answers", []), Counter[str]()
     by_machine = [
         {"name": f"machine-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in rng.sample(honest, 30 if assignment == "miniopoly" else 0)
@@ -98,7 +104,7 @@ def measure(course: Course, chosen: str, among: int, size: int, further: list[Pa
         if title in sets:
             run(course, "grade")
         counts = score(course, f"{title}, among {len(honest) - len(absent)}", [one for one in added if "of" in one])
-        seen += counts if title in sets else Counter(false=counts["false"])  # the mechanical ones are too easy to count
+        (seen if title in sets else mechanical).update(counts)  # apart, as the mechanical ones are easier to find
         withdraw(course, assignment, added)
         enrol(course, assignment, absent)
 
@@ -109,7 +115,7 @@ def measure(course: Course, chosen: str, among: int, size: int, further: list[Pa
     comparing, scaled = timed(course.root, *DOUBLESIX, "similar").cpu, grading.cpu * size / len(honest)
     print(f"\nCPU seconds: comparing {size} took {comparing:.0f}, and grading {len(honest)} took {grading.cpu:.0f}.")
     print(f"Scaled to {size}, grading takes {scaled / comparing:.1f} times as long.")
-    return not seen["false"] and seen["missed"] <= seen["tried"] / 10 and comparing < scaled
+    return meets_aim(seen) and meets_aim(mechanical) and comparing < scaled
 
 
 def main() -> int:
@@ -122,7 +128,7 @@ def main() -> int:
     adopt_orphans()  # So that every descendant's CPU time is counted.
     with tempfile.TemporaryDirectory() as work:
         timed(Path(work), *DOUBLESIX, "init", "course")
-        print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
+        print(HEADER)
         course = Course(Path(work, "course"))
         return int(not measure(course, options.chosen, options.among, options.size, options.sets))
 

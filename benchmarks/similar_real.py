@@ -14,11 +14,11 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from similar import DOUBLESIX, run, score, withdraw
+from similar import DOUBLESIX, HEADER, meets_aim, run, score, withdraw
 from speed import timed
 from support.disguise import disguised
 from support.harness import submit
-from support.small import cell, write_master
+from support.small import cell, edit, write_master
 
 from doublesix.course.folder import Course
 
@@ -39,11 +39,9 @@ def students(clone: Path) -> list[dict]:
 
 
 def enrol(course: Course, students: list[dict]) -> None:
+    released = nbformat.read(course.path("release", "lab") / "lab.ipynb", 4)
     for student in students:
-        notebook = nbformat.read(course.path("release", "lab") / "lab.ipynb", 4)
-        for one in notebook.cells:
-            one.source = student["answers"][one.id]
-        submit(course, student["name"], "lab", notebook)
+        edit(submit(course, student["name"], "lab", released), **student["answers"])
 
 
 def measure(root: Path, everyone: list[dict]) -> bool:
@@ -61,11 +59,11 @@ def measure(root: Path, everyone: list[dict]) -> bool:
         {"name": f"copy-of-{one['name']}", "of": one["name"], "answers": disguised(one["answers"], rng)}
         for one in kept[:COPIES]
     ]
-    print("| class | copies found | by effort | students falsely flagged |\n|---|--:|---|--:|")
+    print(HEADER)
     seen = score(course, f"{len(kept)} of the others", [])
     enrol(course, copies)
     seen += score(course, "with mechanical copies", copies)
-    return not seen["false"] and seen["missed"] <= seen["tried"] / 10
+    return meets_aim(seen)
 
 
 def main() -> int:

@@ -190,7 +190,7 @@ def test_a_weaker_likeness_and_fewer_choices_are_enough_together(course, answers
     (group,) = compare(course, "miniopoly").groups
     assert group.students == ["b15", "u10"] and group.reasons.keys() == {"overall", "choices"}
     assert all("somewhat more" in reason for reason in group.reasons.values())
-    assert sorted(exhibit.title for exhibit in group.matches[0].exhibits) == sorted(answers["u10"])
+    assert [exhibit.title for exhibit in group.matches[0].exhibits] == list(answers["u10"])
 
 
 def test_a_rewritten_copy_that_keeps_its_messages_is_found_by_them(course, made_up):
